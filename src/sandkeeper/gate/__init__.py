@@ -1,0 +1,1 @@
+"""The @tdd_* tags and the reports, for any behave suite. Needs the `spec` extra."""

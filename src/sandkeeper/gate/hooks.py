@@ -1,0 +1,70 @@
+"""Call these from `environment.py` so that a bare `behave` honours the @tdd_* tags.
+
+Under the gate, which applies the same rules from outside, they do nothing.
+`before_scenario` and `after_scenario` fail a scenario by raising, so call each after your own work.
+"""
+
+from typing import Any
+
+from behave.model_type import Status
+
+from sandkeeper.gate import rules, tags
+
+
+class RuleBroken(Exception):
+    """A scenario, or the run, breaks one of the gate's rules."""
+
+
+def before_scenario(context: Any, scenario: Any) -> None:
+    if _under_gate(context):
+        return
+    rules.make_steps_strict()
+    scenario.bug_caught = False
+    if flaw := rules.flaw(scenario):
+        raise RuleBroken(flaw)
+
+
+def after_step(context: Any, step: Any) -> None:
+    if not _under_gate(context) and rules.caught_the_bug(context.scenario, step):
+        # behave takes its exit code from the steps, so changing the scenario's status is not enough.
+        step.status = Status.passed
+        context.scenario.bug_caught = True
+        context.scenario.skip()
+
+
+def after_scenario(context: Any, scenario: Any) -> None:
+    if _under_gate(context) or tags.EXPECTED_FAIL not in scenario.effective_tags:
+        return
+    if getattr(scenario, "bug_caught", False):
+        if undefined := rules.undefined_step(scenario, context._runner.step_registry):
+            raise RuleBroken(undefined)
+        # behave overrides this if a hook or a cleanup fails, before this call or after it.
+        scenario.set_status(Status.passed)
+    elif scenario.status == Status.passed:
+        raise RuleBroken(rules.UNEXPECTED_PASS)
+
+
+def after_all(context: Any) -> None:
+    if _under_gate(context):
+        return
+    statuses = [each.status for feature in context._runner.features for each in feature.walk_scenarios()]
+    passed = statuses.count(Status.passed)
+    failed = sum(status.has_failed() for status in statuses)
+    skipped = len(statuses) - passed - failed
+    context.config.reporters.append(_LastLine(f"{passed} passed, {failed} failed, {skipped} skipped"))
+    if not passed + failed:
+        raise RuleBroken("No scenario ran.")
+
+
+class _LastLine:
+    """A reporter, because those end after `after_all` and after behave's own summary."""
+
+    def __init__(self, line: str) -> None:
+        self.line = line
+
+    def end(self) -> None:
+        print(self.line)
+
+
+def _under_gate(context: Any) -> bool:
+    return getattr(context.config, "under_gate", False)
