@@ -1,0 +1,104 @@
+"""`sandkeeper gate`."""
+
+import argparse
+import importlib.util
+import json
+import signal
+import sys
+from pathlib import Path
+
+from sandkeeper.gate import junit, tags, terminal
+from sandkeeper.gate.errors import GateError, UsageError
+from sandkeeper.gate.suite import run_suite
+from sandkeeper.gate.verdict import Verdict
+
+_ASKS_FOR_OUTPUT = ("-f", "--format", "--no-capture", "--steps-catalog")
+
+
+def main(argv: list[str]) -> int:
+    """Take everything after the word `gate`, and return the exit code."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        options, for_behave = _parser().parse_known_args(argv)
+        verdict = _judge(options, for_behave)
+    except GateError as error:
+        return _fail(error, argv)
+    except OSError as error:
+        return _fail(GateError(str(error), "The gate writes to --reports and the temporary directory."), argv)
+    except KeyboardInterrupt:
+        return _fail(GateError("The run was interrupted.", "There is no verdict; run the gate again."), argv)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    print(terminal.account(verdict), file=sys.stderr if options.json else sys.stdout)
+    if options.json:
+        print(json.dumps(verdict.to_json()))
+    return 0 if verdict.ok else 1
+
+
+def _judge(options: argparse.Namespace, for_behave: list[str]) -> Verdict:
+    if importlib.util.find_spec("behave") is None:
+        raise GateError("The gate needs behave.", "Install it with `pip install 'sandkeeper[spec]'`.")
+    json_path = options.reports / "gate.json"
+    junit_path = (options.junit_directory or options.reports) / "junit.xml"
+    # A run that never ends must not leave an earlier run's verdict to be read as its own.
+    json_path.unlink(missing_ok=True)
+    junit_path.unlink(missing_ok=True)
+    verdict = _run(options, for_behave)
+    for path in (json_path, junit_path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    junit_path.write_bytes(junit.render(verdict))
+    json_path.write_text(json.dumps(verdict.to_json(), indent=1) + "\n")
+    return verdict
+
+
+def _run(options: argparse.Namespace, for_behave: list[str]) -> Verdict:
+    def run() -> Verdict:
+        show = any(argument.startswith(_ASKS_FOR_OUTPUT) for argument in for_behave)
+        return run_suite(Path.cwd(), for_behave, workers=options.workers, show_output=show)
+
+    if not options.fixes and options.since is None:
+        return run()
+    from sandkeeper.gate import evidence  # It imports behave, which a plain run leaves to the workers.
+
+    since = None if options.since is None else evidence.resolve(options.since)
+    verdict = run()
+    if verdict.scenarios:
+        evidence.check(verdict, options.fixes, since)
+    return verdict
+
+
+def _fail(error: GateError, argv: list[str]) -> int:
+    terminal.show_error(error)
+    if "--json" in argv:
+        details = {"kind": error.kind, "message": str(error), "hint": error.hint}
+        print(json.dumps({"schema": 1, "error": details}))
+    return error.exit_code
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = terminal.Parser(
+        prog="sandkeeper gate",
+        description="Run the behave suite in this directory under the rules of the @tdd_* tags.",
+        epilog="Any other argument goes to behave.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--json", action="store_true", help="print the verdict as JSON")
+    add("--fixes", metavar="ID", type=_issue, action="append", default=[], help="require proof of this fix")
+    add("--since", metavar="REV", help="fail if a @tdd_issue scenario at REV is gone or disarmed")
+    add("--workers", metavar="N", type=_count, default=1, help="behave processes to run (default: 1)")
+    add("--reports", metavar="DIR", type=Path, default=Path("reports"), help="for gate.json and junit.xml")
+    add("--junit-directory", metavar="DIR", type=Path, help="another place for junit.xml")
+    return parser
+
+
+def _issue(text: str) -> str:
+    if not tags.ISSUE_ID.fullmatch(text):
+        raise UsageError(f"--fixes {text!r} is not an issue's id.", "For @tdd_issue_42, say --fixes 42.")
+    return text
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise UsageError(f"--workers {text!r} is not a count.", "Give a whole number, 1 or more.")
+    return int(text)

@@ -1,0 +1,21 @@
+"""Just enough Markdown to write a suite's text as text."""
+
+import re
+
+from sandkeeper.gate.terminal import printable
+
+_CODE_OR_MARKUP = re.compile(r"(`[^`\n]+`)|([\\<*\[`]|&(?=#?\w+;)|(?<!\w)_|^[#>])", re.MULTILINE)
+
+
+def text(words: str) -> str:
+    """Escape everything that would be markup, except `code`."""
+    return _CODE_OR_MARKUP.sub(lambda match: match[1] or f"\\{match[2]}", words)
+
+
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    cells = [[" ".join(text(cell).split()).replace("|", "\\|") for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *cells])
+
+
+def page(*blocks: str) -> str:
+    return printable("\n\n".join(filter(None, blocks))) + "\n"

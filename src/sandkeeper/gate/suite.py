@@ -1,0 +1,140 @@
+"""Runs a behave suite in child processes and merges what they report.
+
+A process is believed only for what it reports, never for its exit code: a step can make that anything.
+"""
+
+import itertools
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sandkeeper.gate.board import Board
+from sandkeeper.gate.errors import UsageError
+from sandkeeper.gate.verdict import Outcome, Scenario, Verdict
+
+_LOG_LINES = 40
+_SECONDS_TO_CLEAN_UP = 5
+
+
+def run_suite(
+    directory: Path,
+    arguments: Sequence[str] = (),
+    *,
+    workers: int = 1,
+    env: Mapping[str, str] | None = None,
+    show_output: bool = False,
+) -> Verdict:
+    """Run behave with `arguments` in `directory`. Writes no report, and prints only for `show_output`.
+
+    `env` replaces the environment. Scenarios that the arguments leave out are not in the verdict.
+    """
+    with tempfile.TemporaryDirectory(prefix="sandkeeper-gate-") as scratch:
+        board = Board(Path(scratch).absolute())
+        names = map(str, itertools.count())
+        running: deque[tuple[str, subprocess.Popen[bytes]]] = deque()
+        results = _Results()
+
+        def start() -> None:
+            name = next(names)
+            command = [sys.executable, "-P", "-m", "sandkeeper.gate.worker", str(board.directory), name]
+            with board.log(name).open("ab") as log:
+                out = sys.stderr if show_output else log
+                process = subprocess.Popen(
+                    [*command, *arguments], cwd=directory, env=env, stdout=out, stderr=out
+                )
+            running.append((name, process))
+
+        try:
+            for _ in range(workers):
+                start()
+            while running:
+                running.rotate()
+                name, process = running[0]
+                with suppress(subprocess.TimeoutExpired):
+                    code = process.wait(0.05)
+                    running.popleft()
+                    if results.add(board.events(name), code, _tail(board.log(name))):
+                        start()
+        finally:
+            board.stop()
+            for _, process in running:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SECONDS_TO_CLEAN_UP)
+                process.kill()
+                process.wait()
+        return results.verdict()
+
+
+class _Results:
+    def __init__(self) -> None:
+        self.plan: dict[str, Any] = {}
+        self.planned: dict[str, Scenario] = {}
+        self.ran: dict[str, Scenario] = {}
+        self.withdrawn: set[str] = set()
+        self.problems: list[str] = []
+        self.complaints: list[str] = []
+
+    def add(self, events: list[dict[str, Any]], code: int, log: str) -> bool:
+        """Take in an ended worker's report. True if a scenario ended it, so that another should go on."""
+        if not events and code == 2:
+            reason = log.partition("error: ")[2] or "see above"
+            raise UsageError(f"behave refused its arguments: {reason}", "See `behave --help`.")
+        for event in events:
+            if event["event"] == "plan":
+                self.plan = event
+                self.planned = {each["id"]: Scenario.from_json(each) for each in event["scenarios"]}
+            elif event["event"] == "result":
+                self.ran[event["scenario"]["id"]] = Scenario.from_json(event["scenario"])
+        last: dict[str, Any] = events[-1] if events else {"event": None}
+        how = f"with exit code {code}" if code >= 0 else f"on signal {-code}"
+        if last["event"] == "start":
+            scenario = Scenario.from_json(last["scenario"])
+            message = f"The behave process ended {how} during this scenario."
+            self.ran[scenario.id] = replace(scenario, outcome=Outcome.ERROR, message=message, output=log)
+            return True
+        if last["event"] != "done":
+            self.problems.append(f"behave did not get through the suite:\n{log}".rstrip())
+            return False
+        self.problems += last["problems"]
+        self.withdrawn.update(last["withdrawn"])
+        if code:
+            self.problems.append(f"The behave process ended {how} after the suite.\n{log}".rstrip())
+        if last["failed"]:
+            self.complaints.append(f"behave failed outside any scenario:\n{log}")
+        return False
+
+    def verdict(self) -> Verdict:
+        if not self.plan:
+            return Verdict(problems=self.problems[:1])
+        planned = {key: each for key, each in self.planned.items() if key not in self.withdrawn}
+        scenarios = list((planned | self.ran).values())
+        for scenario in scenarios:
+            scenario.rerun = shlex.join([*_gate_command(), *self.plan["options"], scenario.location])
+        problems = list(dict.fromkeys(self.problems))
+        verdict = Verdict(scenarios, problems, [], self.plan["directory"], self.plan["language"])
+        if verdict.ok:
+            if self.complaints:
+                problems.append(self.complaints[0])
+            elif missed := len(planned.keys() - self.ran.keys()):
+                problems.append(f"The run ended before {missed} of its scenarios.")
+            elif not verdict.counts["passed"]:
+                problems.append("No scenario ran.")
+        return verdict
+
+
+def _gate_command() -> list[str]:
+    ours = shutil.which("sandkeeper") == str(Path(sys.executable).with_name("sandkeeper"))
+    return ["sandkeeper", "gate"] if ours else [sys.executable, "-m", "sandkeeper.gate"]
+
+
+def _tail(log: Path) -> str:
+    lines = log.read_text(errors="backslashreplace").splitlines()
+    return "\n".join(line for line in lines[-_LOG_LINES:] if not line.startswith("USING RUNNER")).strip()
