@@ -6,7 +6,6 @@ Both read the feature files themselves, so that no filter on the run can hide a 
 import os
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 
 from sandkeeper.gate import catalog, tags
 from sandkeeper.gate.errors import GateError, UsageError
@@ -103,11 +102,11 @@ def _values(scenario: Scenario) -> set[str]:
 
 
 def _scenarios_at(commit: str, verdict: Verdict) -> Iterator[Scenario]:
-    listing = _git("ls-tree", "-r", "-z", "--name-only", commit).split(b"\0")
+    listing = _git("ls-tree", "-r", "-z", "--name-only", commit, ".", verdict.directory).split(b"\0")
     paths = [os.fsdecode(path) for path in listing if path.endswith(b".feature")]
     # Feature files elsewhere belong to other suites, unless this one has moved since.
-    homes = (verdict.directory, "features")
-    for path in [path for path in paths if any(map(Path(path).is_relative_to, homes))] or paths:
+    homes = tuple(os.path.join(os.path.abspath(home), "") for home in (verdict.directory, "features"))
+    for path in [path for path in paths if os.path.abspath(path).startswith(homes)] or paths:
         source = _git("cat-file", "blob", f"{commit}:./{path}")
         try:
             yield from catalog.read(source, path, verdict.language)

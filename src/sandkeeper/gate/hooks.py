@@ -25,7 +25,8 @@ def before_scenario(context: Any, scenario: Any) -> None:
 
 
 def after_step(context: Any, step: Any) -> None:
-    if not _under_gate(context) and rules.caught_the_bug(context.scenario, step):
+    # A hook may run steps outside any scenario.
+    if not _under_gate(context) and "scenario" in context and rules.caught_the_bug(context.scenario, step):
         # behave takes its exit code from the steps, so changing the scenario's status is not enough.
         step.status = Status.passed
         context.scenario.bug_caught = True

@@ -5,7 +5,6 @@ A process is believed only for what it reports, never for its exit code: a step 
 
 import itertools
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,8 @@ from sandkeeper.gate.board import Board
 from sandkeeper.gate.errors import UsageError
 from sandkeeper.gate.verdict import Outcome, Scenario, Verdict
 
+# By this interpreter, so that a rerun works where its environment is not on the path.
+_GATE = (sys.executable, "-m", "sandkeeper.gate")
 _LOG_LINES = 40
 _SECONDS_TO_CLEAN_UP = 5
 
@@ -117,7 +118,7 @@ class _Results:
         planned = {key: each for key, each in self.planned.items() if key not in self.withdrawn}
         scenarios = list((planned | self.ran).values())
         for scenario in scenarios:
-            scenario.rerun = shlex.join([*_gate_command(), *self.plan["options"], scenario.location])
+            scenario.rerun = shlex.join([*_GATE, *self.plan["options"], scenario.location])
         problems = list(dict.fromkeys(self.problems))
         verdict = Verdict(scenarios, problems, [], self.plan["directory"], self.plan["language"])
         if verdict.ok:
@@ -128,11 +129,6 @@ class _Results:
             elif not verdict.counts["passed"]:
                 problems.append("No scenario ran.")
         return verdict
-
-
-def _gate_command() -> list[str]:
-    ours = shutil.which("sandkeeper") == str(Path(sys.executable).with_name("sandkeeper"))
-    return ["sandkeeper", "gate"] if ours else [sys.executable, "-m", "sandkeeper.gate"]
 
 
 def _tail(log: Path) -> str:
