@@ -1,0 +1,1 @@
+"""Entities, policies, errors and ports. Nothing here touches the disk or starts a process."""

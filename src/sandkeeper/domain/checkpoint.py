@@ -1,0 +1,123 @@
+"""Checkpoints, the files that they hold, and the names of their refs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from sandkeeper.domain.errors import NotFoundError, UsageError
+
+REFS = "refs/sandkeeper"
+MAX_LABEL = 1000
+
+
+class CheckpointKind(StrEnum):
+    CHECKPOINT = "checkpoint"
+    UNDO = "undo"
+    RESCUE = "rescue"
+    START = "start"
+    APPLIED = "applied"
+
+
+class SkipReason(StrEnum):
+    TOO_LARGE = "larger than sandkeeper.maxFileSize"
+    UNREADABLE = "unreadable"
+    SPECIAL = "not a regular file"
+    NESTED = "nested repository"
+    SUBMODULE = "submodule"
+    RESERVED = "a name that git reserves"
+    UNSTEADY = "kept changing while it was read"
+
+
+@dataclass(frozen=True, order=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A workspace's files at one instant, and what was left out of them.
+
+    `filters` maps a blob that is stored cleaned to its filter. `facts` is for the one who takes the snapshot:
+    a start notes fingerprints of what it skipped, and an undo the changes about to be made.
+    """
+
+    tree: str
+    skipped: tuple[Skipped, ...] = ()
+    ignored: tuple[str, ...] = ()
+    filters: Mapping[str, str] = field(default_factory=dict)
+    facts: Mapping[str, str] = field(default_factory=dict)
+
+    def left_out(self) -> set[str]:
+        return {*self.ignored, *(each.path for each in self.skipped)}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A commit under `refs/sandkeeper/`.
+
+    `previous` is a commit of the files one checkpoint earlier. A rescue also names its `sandbox`, a commit of
+    what was `staged`, and the tips of the `commits` that nothing else reached. An undo names its `operation`.
+    """
+
+    commit: str
+    label: str
+    kind: CheckpointKind
+    created: float
+    head: str | None = None
+    skipped: tuple[Skipped, ...] = ()
+    previous: str | None = None
+    sandbox: str | None = None
+    staged: str | None = None
+    commits: tuple[str, ...] = ()
+    operation: str | None = None
+    ref: str = ""
+
+    def __str__(self) -> str:
+        return self.commit
+
+
+@dataclass(frozen=True)
+class Series:
+    """A run of refs in one space, named `<prefix><number>-<id of their maker>` so that they sort by age."""
+
+    space: str
+    prefix: str = ""
+
+    @property
+    def pattern(self) -> str:
+        return f"{REFS}/{self.space}/{self.prefix}[0-9]*"
+
+    def ref(self, number: int, maker: str) -> str:
+        return f"{REFS}/{self.space}/{self.prefix}{number:010d}-{maker}"
+
+    def after(self, last: Checkpoint | None, maker: str) -> str:
+        """Number 0 is kept for a sandbox's start."""
+        return self.ref(int(last.ref.split("/")[-1].split("-")[-2]) + 1 if last else 1, maker)
+
+
+RESCUES, APPLIES, UNFINISHED = "rescue-", "applied-", "unfinished-"
+
+
+def space_of(ref: str) -> str:
+    return ref.split("/")[2]
+
+
+def is_under(path: str, roots: Collection[str]) -> bool:
+    """Whether `path` is one of `roots` or lies below one."""
+    while path and path not in roots:
+        path = path.rpartition("/")[0]
+    return bool(path)
+
+
+def check_label(label: str) -> None:
+    if len(label) > MAX_LABEL:
+        raise UsageError(f"The label has {len(label)} characters.", f"Keep it to {MAX_LABEL}.")
+
+
+def choose(prefix: str, candidates: Sequence[Checkpoint]) -> Checkpoint | None:
+    """The one checkpoint whose hash starts with `prefix`."""
+    found = {each.commit: each for each in candidates if prefix and each.commit.startswith(prefix.lower())}
+    if len(found) > 1:
+        raise NotFoundError(f"{prefix!r} starts the hashes of {len(found)} checkpoints.", "Give more of the hash.")
+    return next(iter(found.values()), None)

@@ -1,0 +1,43 @@
+"""What cleanup finds, and what it did about it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing on the disk. `age` is in seconds. Foreign litter has a `remedy`; a purged sandbox a `rescue`."""
+
+    path: Path
+    kind: str
+    reason: str
+    bytes: int = 0
+    age: float = 0.0
+    name: str | None = None
+    source: Path | None = None
+    rescue: str | None = None
+    remedy: str | None = None
+
+
+class Item(NamedTuple):
+    """A leftover has a way to `reclaim` it, which gives its rescue if any. `faulty` could not be examined."""
+
+    finding: Finding
+    reclaim: Callable[[], str | None] | None = None
+    faulty: bool = False
+
+
+@dataclass(frozen=True)
+class Scan:
+    leftovers: tuple[Finding, ...]
+    kept: tuple[Finding, ...]
+    foreign: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Purge:
+    purged: tuple[Finding, ...]
+    kept: tuple[Finding, ...]
+    failed: tuple[Finding, ...]

@@ -1,0 +1,262 @@
+"""What the services need from the outside world. `Keeper` takes an adapter for each port by name."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TypedDict
+
+from sandkeeper.domain.changes import Edit
+from sandkeeper.domain.checkpoint import Checkpoint, Skipped, Snapshot
+from sandkeeper.domain.leftovers import Finding
+from sandkeeper.domain.records import OperationRecord, Record, UnreadableRecord
+from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.workspace import Address, Lease, Site
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+
+class Ids(Protocol):
+    def new(self) -> str:
+        """Sixteen hexadecimal digits, never given before."""
+
+
+class Git(Protocol):
+    def run(
+        self,
+        site: Site,
+        *args: str,
+        stdin: bytes | Path = b"",
+        stdout: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        ok: Collection[int] = (0,),
+        discover: bool = False,
+        unstoppable: bool = False,
+    ) -> bytes:
+        """Git's output. With `discover`, git finds the repository itself, and so checks who owns it."""
+
+
+class Disk(Protocol):
+    """Removing what is already gone is never an error, and no method follows a link or crosses a mount."""
+
+    def claim(self, path: Path, mark: str) -> None:
+        """Make `path`, which must not exist, and mark it as ours."""
+
+    def is_claimed(self, path: Path, mark: str) -> bool: ...
+    def release(self, path: Path, mark: str) -> None:
+        """Delete `path`, the mark last. Without the mark, delete it only if it is empty."""
+
+    def make_directory(self, path: Path, *, parents: bool = False) -> None: ...
+    def write(self, path: Path, data: bytes, *, flush: bool = False) -> None: ...
+    def link(self, source: Path, target: Path) -> None: ...
+    def rename(self, source: Path, target: Path) -> None: ...
+    def flush(self, *paths: Path) -> None: ...
+    def delete(self, path: Path) -> None: ...
+    def delete_if_empty(self, path: Path) -> None: ...
+    def copy(self, source: Path, target: Path, only: Sequence[str] | None = None) -> list[Skipped]:
+        """Copy the files in `source`, or `only` some, without git's metadata. Returns what could not be."""
+
+    def exists(self, path: Path) -> bool: ...
+    def resolve(self, directory: Path, typed: str) -> Path:
+        """The real path that somebody in `directory` means by `typed`."""
+
+    def identity(self, path: Path) -> str:
+        """Tells this directory from a later one at the same path."""
+
+    def fingerprint(self, path: Path) -> str:
+        """Changes when anything at or under `path` does."""
+
+    def measure(self, path: Path) -> tuple[int, float]:
+        """The bytes used at and under `path`, and the time of the last change there."""
+
+    def mounts(self, path: Path) -> list[Path]: ...
+
+
+class Leases(Protocol):
+    def take(self, name: str, *, shared: bool = False, wait: float = 0) -> Lease | None: ...
+    def release(self, lease: Lease) -> None:
+        """Close the lease, and delete its file unless somebody else holds it."""
+
+    def is_held(self, name: str) -> bool: ...
+    def files(self) -> dict[str, Path]: ...
+
+
+class Records(Protocol):
+    def put(self, record: Record) -> None: ...
+    def get(self, id: str) -> Record | UnreadableRecord | None: ...
+    def all(self) -> list[Record | UnreadableRecord]: ...
+    def delete(self, id: str) -> None: ...
+    def touch(self, id: str, now: float) -> None: ...
+    def last_used(self, id: str) -> float: ...
+    def drafts(self) -> dict[str, Path]:
+        """Records that are being written, or whose writer died."""
+
+    def claim_for(self, id: str) -> Path:
+        """Where the sandbox with this id belongs."""
+
+    def claims(self) -> list[Path]: ...
+
+
+class Processes(Protocol):
+    def run(
+        self, command: Sequence[str], *, cwd: Path, env: Mapping[str, str], leases: Sequence[Lease], **options: Any
+    ) -> Any:
+        """Run a command in a process group of its own, end the group, and return a `CompletedProcess`."""
+
+    def working_directories(self) -> dict[int, Path]: ...
+
+
+class Repositories(Protocol):
+    def find(self, directory: Path) -> Address:
+        """The workspace that contains `directory`. Starts no git."""
+
+    def open(self, address: Address) -> Site: ...
+    def resolve(self, site: Site, revision: str) -> str | None: ...
+    def operation_in_progress(self, site: Site) -> str | None: ...
+    def living_spaces(self, address: Address) -> set[str]: ...
+    def included(self, site: Site) -> list[str]:
+        """The git-ignored files that `.worktreeinclude` asks for."""
+
+
+class Registry(Protocol):
+    """The repositories that we have touched, and the private ones that stand behind plain directories."""
+
+    def enrol(self, address: Address, maker: str) -> None: ...
+    def known(self) -> list[Address]: ...
+    def forget(self, address: Address, maker: str) -> None: ...
+    def is_untidy(self, address: Address) -> bool: ...
+    def mark_untidy(self, address: Address) -> None: ...
+    def tidy(self, site: Site) -> None:
+        """Drop a private repository's unreachable objects. The caller has it to itself."""
+
+    def clear(self, maker: str) -> None: ...
+
+
+class History(Protocol):
+    def list(self, site: Site, *patterns: str, newest: int = 0, commit: str = "") -> Sequence[Checkpoint]:
+        """Checkpoints whose refs match, by descending ref name: only the `newest` few, or those at `commit`."""
+
+    def refs(self, site: Site, *patterns: str) -> Sequence[str]: ...
+    def snapshot(self, site: Site, commit: str) -> Snapshot: ...
+    def add(self, site: Site, ref: str, commit: str) -> None: ...
+    def delete(self, site: Site, refs: Sequence[str]) -> None: ...
+    def broken(self, address: Address) -> Sequence[str]: ...
+    def empty_spaces(self, address: Address) -> Sequence[Address]: ...
+    def prune(self, address: Address) -> None:
+        """Remove the directory of this space's refs, if it is empty."""
+
+    def clear(self, address: Address, maker: str) -> None:
+        """Remove the locks that a killed git left on refs named for `maker`."""
+
+
+class Worktrees(Protocol):
+    def check_branch(self, site: Site, branch: str) -> None: ...
+    def register(self, site: Site, record: SandboxRecord) -> None: ...
+    def check_out(self, site: Site, commit: str) -> None: ...
+    def copy_index(self, source: Address, target: Address) -> None: ...
+    def is_linked(self, address: Address) -> bool:
+        """Whether the workspace's `.git` file points at its entry."""
+
+    def moved_to(self, address: Address) -> Path | None: ...
+    def hide(self, address: Address) -> None: ...
+    def unregister(self, site: Site, record: SandboxRecord) -> None: ...
+
+
+class Inspector(Protocol):
+    """Finds the work that is not in a sandbox's files."""
+
+    def staged(self, site: Site) -> dict[str, str]:
+        """The blob of each path whose staged content is not HEAD's."""
+
+    def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]: ...
+    def nested_work(self, site: Site, path: str, pinned: str | None) -> bool:
+        """Whether the repository at `path` has changes, or commits that no remote has and `pinned` lacks."""
+
+    def submodule_commits(self, site: Site, start: str | None) -> bool:
+        """Whether a submodule's git directory, which goes with the sandbox, has such commits."""
+
+    def pinned(self, site: Site, tree: str) -> dict[str, str]:
+        """The commit of each submodule in `tree`."""
+
+
+class Stage(Protocol):
+    """A private object directory. Nothing made here is in the repository until `publish`."""
+
+    def snapshot(
+        self, site: Site, previous: Snapshot | None, *, also: Collection[str] = (), limit: int | None = None
+    ) -> Snapshot:
+        """The files now, with `also` taken as tracked. More than `limit` new bytes are refused."""
+
+    def blob_at(self, site: Site, path: str) -> str | None:
+        """The blob, or the submodule's commit, at `path` in the last snapshot."""
+
+    def commit(self, snapshot: Snapshot, note: Checkpoint | None = None) -> str: ...
+    def index_commit(self, site: Site) -> str: ...
+    def edits(self, old: str, new: str) -> list[Edit]: ...
+    def patch(self, old: str, new: str, *, without: Collection[str], stat: bool) -> bytes: ...
+    def merge(self, base: str, ours: str, theirs: str) -> str:
+        """The merged tree, or `ConflictError`."""
+
+    def ignored_by(self, tree: str, paths: Sequence[str]) -> set[str]: ...
+    def publish(self) -> None: ...
+    def remember(self, site: Site) -> None:
+        """Keep the stat cache of the last snapshot, which a ref now holds."""
+
+    def obstacles(self, site: Site, edits: Sequence[Edit]) -> list[str]:
+        """Paths at which an edit would destroy something that the last snapshot does not hold."""
+
+    def directories_for(self, site: Site, edits: Sequence[Edit]) -> tuple[str, ...]: ...
+    def prepare(self, site: Site, edits: Sequence[Edit], filters: Mapping[str, str]) -> None:
+        """Write the new contents beside their places."""
+
+    def perform(self, site: Site, edit: Edit) -> None: ...
+    def close(self) -> None: ...
+
+
+class Stages(Protocol):
+    def open(self, site: Site, maker: str) -> Stage: ...
+    def clear(self, record: OperationRecord) -> None: ...
+    def size(self, record: OperationRecord) -> int: ...
+    def caches(self) -> dict[str, Path]: ...
+    def drop_cache(self, key: str) -> None: ...
+
+
+class Litter(Protocol):
+    def find(self, repositories: Collection[Address], strangers: Collection[Path], now: float) -> list[Finding]: ...
+
+
+@dataclass(frozen=True)
+class Ports:
+    clock: Clock
+    ids: Ids
+    disk: Disk
+    leases: Leases
+    records: Records
+    processes: Processes
+    repositories: Repositories
+    registry: Registry
+    history: History
+    worktrees: Worktrees
+    inspector: Inspector
+    stages: Stages
+    litter: Litter
+
+
+class AdapterOverrides(TypedDict, total=False):
+    """The adapters that `Keeper` takes as keyword arguments. Only other adapters use `git`."""
+
+    git: Git
+    clock: Clock
+    ids: Ids
+    disk: Disk
+    leases: Leases
+    records: Records
+    processes: Processes
+    repositories: Repositories
+    registry: Registry
+    history: History
+    worktrees: Worktrees
+    inspector: Inspector
+    stages: Stages
+    litter: Litter

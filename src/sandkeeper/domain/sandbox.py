@@ -1,0 +1,132 @@
+"""The sandbox entity, its life, and the rules for asking for one."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TypedDict
+
+from sandkeeper.domain.errors import UsageError
+from sandkeeper.domain.settings import Duration
+from sandkeeper.domain.workspace import Address
+
+MAX_NAME = 64
+
+
+class SandboxKind(StrEnum):
+    WORKTREE = "worktree"
+    COPY = "copy"
+
+
+class SandboxStatus(StrEnum):
+    PENDING = "pending"
+    CREATING = "creating"
+    ACTIVE = "active"
+    REMOVING = "removing"
+    REMOVED = "removed"
+    ERRORED = "errored"
+
+    def to(self, status: "SandboxStatus") -> "SandboxStatus":
+        if status not in _TRANSITIONS[self]:
+            raise UsageError(f"A sandbox that is {self} cannot become {status}.", "Ask for a new sandbox.")
+        return status
+
+
+_TRANSITIONS = {
+    SandboxStatus.PENDING: {SandboxStatus.CREATING},
+    SandboxStatus.CREATING: {SandboxStatus.ACTIVE, SandboxStatus.ERRORED},
+    SandboxStatus.ACTIVE: {SandboxStatus.REMOVING, SandboxStatus.REMOVED},
+    SandboxStatus.REMOVING: {SandboxStatus.REMOVING, SandboxStatus.REMOVED},
+    SandboxStatus.REMOVED: set(),
+    SandboxStatus.ERRORED: set(),
+}
+
+
+class SandboxOptions(TypedDict, total=False):
+    """The options of `create`. `from_` is `--from`."""
+
+    name: str | None
+    copy: bool
+    from_: str | None
+    dirty: bool
+    branch: str | None
+    ttl: Duration | None
+
+
+@dataclass(frozen=True)
+class SandboxRecord:
+    """All that a sandbox will have on the disk, written before any of it exists."""
+
+    id: str
+    name: str
+    kind: SandboxKind
+    path: Path
+    source: Address
+    held: bool
+    created: float
+    ttl: float
+    status: SandboxStatus = SandboxStatus.CREATING
+    base: str | None = None
+    branch: str | None = None
+    identity: str = ""
+    rescue: str | None = None
+
+    def to(self, status: SandboxStatus) -> "SandboxRecord":
+        return replace(self, status=self.status.to(status))
+
+    @property
+    def claim(self) -> Path:
+        """The marked directory that is ours. The files are in a child of it."""
+        return self.path.parent
+
+    @property
+    def mark(self) -> str:
+        return f".sandkeeper-{self.id}"
+
+    @property
+    def users(self) -> str:
+        """The lease shared by whatever works in the sandbox. The owner's own lease is named `id`."""
+        return f"{self.id}-users"
+
+    @property
+    def address(self) -> Address:
+        common_dir, plain = self.source.common_dir, self.source.plain
+        git_dir = common_dir if plain else common_dir / "worktrees" / f"sandkeeper-{self.id}"
+        return Address(self.path, git_dir, common_dir, self.id, plain, is_sandbox=True)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a removal ended. If the sandbox stayed, `reason` says why, and `failed` whether that was a fault."""
+
+    name: str
+    path: Path
+    removed: bool
+    rescue: str | None = None
+    dropped: tuple[str, ...] = ()
+    reason: str = ""
+    failed: bool = False
+
+
+def is_name(name: str) -> bool:
+    return len(name) <= MAX_NAME and bool(re.fullmatch(r"\w[\w.+-]*", name))
+
+
+def check_options(options: SandboxOptions) -> None:
+    if unknown := options.keys() - SandboxOptions.__annotations__.keys():
+        known = ", ".join(SandboxOptions.__annotations__)
+        raise UsageError(f"There is no sandbox option {min(unknown)!r}.", f"Use one of: {known}.")
+    name = options.get("name")
+    if name is not None and not (is_name(name) and len(name.encode()) < 200):
+        raise UsageError(
+            f"{name[: MAX_NAME + 1]!r} cannot be a sandbox's name.",
+            f"Use up to {MAX_NAME} letters, digits and '_.+-', starting with a letter or a digit.",
+        )
+    for what, value in (("revision", options.get("from_")), ("branch", options.get("branch"))):
+        if value is not None and not re.fullmatch(r"[^-\0\n][^\0\n]{0,999}", value):
+            raise UsageError(f"{value[:80]!r} cannot be a {what}.", "Give one line that does not start with '-'.")
+    if options.get("from_") is not None and (options.get("dirty") or options.get("copy")):
+        raise UsageError(
+            "--from cannot go with --dirty or --copy.",
+            "Those two take the files as they are now. Leave out one side.",
+        )

@@ -1,0 +1,84 @@
+"""Where a workspace is, and what one operation knows about it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Protocol
+
+from sandkeeper.domain.settings import Settings
+
+MAIN = "main"
+
+
+def digest(*parts: object) -> str:
+    """A short stable name for a file or a ref."""
+    return hashlib.sha256(to_bytes("\0".join(map(str, parts)))).hexdigest()[:16]
+
+
+def to_text(path: bytes) -> str:
+    """Paths are bytes to git. This spelling is lossless, and the same in every locale."""
+    return path.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+class Lease(Protocol):
+    """A kernel lock, held for as long as any process has `fd` open."""
+
+    name: str
+    fd: int
+    shared: bool
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Address:
+    """A workspace's files and its repository. `space` names its share of `refs/sandkeeper/`."""
+
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    space: str = MAIN
+    plain: bool = False
+    is_sandbox: bool = False
+
+    @property
+    def key(self) -> str:
+        """Names this workspace's lock and stat cache."""
+        return self.space if self.is_sandbox else digest(self.common_dir, self.space)
+
+    def repository(self) -> "Address":
+        """The repository alone, for work on its refs when the workspace may be gone."""
+        return Address(self.common_dir, self.common_dir, self.common_dir, plain=self.plain)
+
+
+@dataclass(frozen=True)
+class Site:
+    """A workspace as one operation sees it. Every git that the operation starts inherits its `leases`."""
+
+    address: Address
+    settings: Settings
+    config: Mapping[str, str] = field(default_factory=dict, repr=False)
+    head: str | None = None
+    leases: tuple[Lease, ...] = ()
+
+    def holding(self, *leases: Lease) -> "Site":
+        return replace(self, leases=(*self.leases, *leases))
+
+    def at(self, address: Address) -> "Site":
+        return replace(self, address=address)
+
+    def enabled(self, key: str) -> bool:
+        return self.config.get(key, "").lower() not in ("", "0", "false", "no", "off")
+
+    @property
+    def hash_name(self) -> str:
+        return self.config.get("extensions.objectformat", "sha1")
+
+    @property
+    def reftable(self) -> bool:
+        return self.config.get("extensions.refstorage", "").startswith("reftable")
