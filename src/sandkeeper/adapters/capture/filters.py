@@ -1,0 +1,68 @@
+"""Files under `sandkeeper.storedFilters`, such as LFS's, are stored as git stores them and not raw."""
+
+import os
+import stat
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from sandkeeper.adapters.capture.objects import PrivateObjects
+from sandkeeper.adapters.git.layout import user_file
+from sandkeeper.adapters.git.runner import fields, quote
+from sandkeeper.domain.errors import GitError
+from sandkeeper.domain.ports import Disk, Git
+from sandkeeper.domain.workspace import Site, to_text
+
+
+def filters_of(git: Git, site: Site, paths: Sequence[bytes]) -> dict[bytes, str]:
+    """The stored filter of each path that has one."""
+    active = {
+        name
+        for name in site.settings.stored_filters
+        if site.config.get(f"filter.{name}.process") or site.config.get(f"filter.{name}.clean")
+    }
+    if not active or not paths:
+        return {}
+    root = os.fsencode(site.address.root) + b"/"
+    outer = (site.address.common_dir / "info/attributes", user_file(site, "core.attributesfile", "attributes"))
+
+    @cache
+    def has_attributes(folder: bytes) -> bool | None:
+        """None if git would hang on a FIFO on the way there."""
+        above = has_attributes(folder[: folder.rfind(b"/", 0, -1) + 1]) if folder else any(map(os.path.exists, outer))
+        try:
+            mode = os.lstat(root + folder + b".gitattributes").st_mode
+        except OSError:
+            return above
+        return None if above is None or stat.S_ISFIFO(mode) else True
+
+    asked = b"".join(b"./%s\0" % path for path in paths if has_attributes(path[: path.rfind(b"/") + 1]))
+    rows = fields(git.run(site, "check-attr", "-z", "--stdin", "filter", stdin=asked)) if asked else []
+    return {
+        path[2:]: to_text(name) for path, name in zip(rows[::3], rows[2::3], strict=True) if to_text(name) in active
+    }
+
+
+def clean(objects: PrivateObjects, site: Site, paths: list[bytes]) -> dict[bytes, bytes]:
+    """Store each file through its filter, and give its blob. One that has vanished is left out."""
+    root = site.address.root
+    while paths:
+        try:
+            asked = b"".join(quote(path) + b"\n" for path in paths)
+            blobs = objects.run("hash-object", "-w", "--stdin-paths", root=root, stdin=asked).decode().split()
+            return dict(zip(paths, map(bytes.fromhex, blobs), strict=True))
+        except GitError:
+            present = [path for path in paths if os.path.lexists(root / os.fsdecode(path))]
+            if present == paths:
+                raise
+            paths = present
+    return {}
+
+
+def smudge(objects: PrivateObjects, disk: Disk, name: str, blob: str, target: Path) -> None:
+    # The checkpoint says which filter it was. The workspace's attributes may have changed since.
+    root = objects.path / "smudging"
+    disk.make_directory(root, parents=True)
+    disk.write(root / ".gitattributes", f"* filter={name} -text\n".encode())
+    args = ("-c", f"filter.{name}.required=true", "cat-file", "--filters", "--path=file", blob)
+    objects.run(*args, root=root, stdout=target, env={"GIT_LFS_SKIP_SMUDGE": "0"})

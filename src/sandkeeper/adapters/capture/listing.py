@@ -1,0 +1,118 @@
+"""Sorting a directory's names into captured, ignored and skipped."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from sandkeeper.adapters.capture.statcache import Folder
+from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.adapters.copying import PREPARED
+from sandkeeper.adapters.git.layout import user_file
+from sandkeeper.adapters.git.runner import fields
+from sandkeeper.domain.checkpoint import SkipReason
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Site
+
+# Git would wait for ever on an ignore file that is a FIFO. Below one, it is not asked and nothing is ignored.
+BLIND = b"blind"
+RESERVED = re.compile(rb"(\.git|git~1)[. ]*/?", re.IGNORECASE)
+_PREPARED = re.compile(PREPARED.pattern.encode())
+
+
+def mix(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"\0".join(parts)).digest()
+
+
+def root_rules(site: Site, index_digest: bytes, also: Iterable[bytes]) -> bytes:
+    """A digest of all that decides, from outside the working files, which of them are captured."""
+    files = (site.address.common_dir / "info/exclude", user_file(site, "core.excludesfile", "ignore"))
+    flags = bytes(site.enabled(key) for key in ("core.ignorecase", "core.sparsecheckout"))
+    return mix(index_digest, flags, *(mix(_read(file)) for file in files), *sorted(also))
+
+
+def rules_in(fd: int, inherited: bytes) -> bytes:
+    """The rules in a directory that has a `.gitignore`."""
+    with suppress(OSError):
+        mode = os.lstat(b".gitignore", dir_fd=fd).st_mode
+        if inherited.startswith(BLIND) or not (stat.S_ISREG(mode) or stat.S_ISLNK(mode) or stat.S_ISDIR(mode)):
+            return BLIND + inherited
+        with open(os.open(b".gitignore", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=fd), "rb") as file:
+            return mix(inherited, file.read())
+    return inherited
+
+
+def _read(file: Path) -> bytes:
+    with suppress(OSError):
+        return file.read_bytes()
+    return b""
+
+
+def ask_ignored(git: Git, site: Site, paths: Iterable[bytes]) -> set[bytes]:
+    # "./" keeps a leading colon from being read as pathspec magic.
+    asked = b"".join(b"./%s\0" % path for path in paths)
+    answer = git.run(site, "check-ignore", "-z", "--stdin", "--no-index", stdin=asked, ok=(0, 1)) if asked else b""
+    return {path[2:] for path in fields(answer)}
+
+
+class Sorter:
+    """Names of directories end in a slash."""
+
+    def __init__(self, site: Site, tracked: Tracked, home: Path) -> None:
+        self._site = site
+        self._tracked = tracked
+        root, state = os.fsencode(site.address.root / "_")[:-1], os.fsencode(home) + b"/"
+        self._home = state.removeprefix(root) if state.startswith(root) else None
+
+    def admit(self, path: bytes, folder: Folder, names: list[bytes]) -> list[bytes]:
+        """The names that may be captured. What must be skipped is noted in `folder`."""
+        if path and (reason := self._why_closed(path, names)):
+            folder.skipped.append((b"", reason))
+            return []
+        admitted = []
+        for name in names:
+            if name[0] not in b".gG" or not (RESERVED.fullmatch(name) or _PREPARED.fullmatch(name)):
+                admitted.append(name)
+            elif name not in (b".git", b".git/"):
+                folder.skipped += [(name.rstrip(b"/"), SkipReason.RESERVED.value)] if RESERVED.fullmatch(name) else []
+            elif path or (name == b".git/" and self._site.address.is_sandbox):
+                folder.skipped.append((b".git", SkipReason.NESTED.value))
+        return admitted
+
+    def doubtful(self, path: bytes, names: list[bytes]) -> list[bytes]:
+        """The untracked names, which only git can say are ignored."""
+        files, folders, also = self._tracked.files, self._tracked.folders, self._tracked.also
+        return [
+            name
+            for name in names
+            if (full := path + name) not in files
+            and full not in folders
+            and full not in also
+            and not (name.endswith(b"/") and self._tracked.is_submodule(full))
+        ]
+
+    def settle(self, path: bytes, folder: Folder, names: list[bytes], ignored: set[bytes]) -> None:
+        for name in names:
+            if name in ignored or path + name == self._home:
+                folder.ignored.append(name)
+            else:
+                (folder.folders if name.endswith(b"/") else folder.files).append(name)
+        if carried := self._tracked.carried.get(path):
+            files, folders = set(folder.files), set(folder.folders)
+            for name, entry in carried.items():
+                if name.rstrip(b"/") in files:
+                    continue
+                if not entry:
+                    folder.folders += [] if name in folders else [name]
+                elif entry.startswith(b"160000") or name + b"/" not in folders:
+                    folder.carried.append(entry)
+
+    def _why_closed(self, path: bytes, names: list[bytes]) -> str | None:
+        if names and self._tracked.is_submodule(path):
+            return SkipReason.SUBMODULE.value
+        if (b".git" in names or b".git/" in names) and path not in self._tracked.folders:
+            return SkipReason.NESTED.value
+        return None

@@ -1,0 +1,142 @@
+"""Reading the files that a survey found changed, and building the trees above them."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sandkeeper.adapters import stamps
+from sandkeeper.adapters.capture import filters
+from sandkeeper.adapters.capture.budget import check_budget
+from sandkeeper.adapters.capture.objects import PACK_FROM, PrivateObjects
+from sandkeeper.adapters.capture.pack import CHUNK, ShrankError, blob_id
+from sandkeeper.adapters.capture.statcache import Folder, blob_of, tree_entry
+from sandkeeper.adapters.capture.survey import GONE, UNREADABLE, Changed, Survey
+from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.domain.checkpoint import Skipped, SkipReason, Snapshot
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Site, to_text
+
+READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+
+
+def mode_of(st_mode: int) -> bytes:
+    return b"120000" if stat.S_ISLNK(st_mode) else b"100755" if st_mode & stat.S_IXUSR else b"100644"
+
+
+class Reader:
+    def __init__(self, git: Git, site: Site, objects: PrivateObjects, survey: Survey, tracked: Tracked) -> None:
+        self._git, self._site, self._objects = git, site, objects
+        self._survey, self._tracked = survey, tracked
+        self._root = os.fsencode(site.address.root) + b"/"
+        self._skipped = survey.skipped()
+
+    def read(self, previous: str | None, limit: int | None) -> Snapshot:
+        files = [file for file in self._survey.changed if self._admits(file)]
+        filter_of = filters.filters_of(self._git, self._site, [f.path for f in files if stat.S_ISREG(f.mode)])
+        if limit is not None:
+            counted = [f for f in files if f.path not in filter_of or f.path not in self._tracked.files]
+            check_budget(self._objects, counted, limit, self._site.head, previous)
+        self._objects.pack.known.update(blob_of(file.before) for file in files if file.before)
+        if len(files) + len(self._survey.stale) >= PACK_FROM or sum(file.size for file in files) > CHUNK:
+            self._objects.learn(self._site.head, previous)
+        self._read_filtered([file for file in files if file.path in filter_of], filter_of)
+        for file in files:
+            if file.path not in filter_of:
+                self._read_raw(file)
+        self._distrust_missing()
+        return self._snapshot()
+
+    def _admits(self, file: Changed) -> bool:
+        if not (stat.S_ISREG(file.mode) or stat.S_ISLNK(file.mode)):
+            reason = SkipReason.SPECIAL
+        elif stat.S_ISLNK(file.mode) and file.path.rpartition(b"/")[2].lower() == b".gitmodules":
+            reason = SkipReason.RESERVED
+        elif file.size > self._site.settings.max_file_size and file.path not in self._tracked.files:
+            reason = SkipReason.TOO_LARGE
+        else:
+            return True
+        self._skipped.append((file.path, reason))
+        return False
+
+    def _read_raw(self, file: Changed) -> None:
+        with self._tolerating(file):
+            if stat.S_ISLNK(file.mode):
+                blob = self._objects.pack.add(b"blob", os.readlink(self._root + file.path))
+            else:
+                fd = os.open(self._root + file.path, READ)
+                try:
+                    try:
+                        blob = self._objects.pack.add_file(fd, file.size)
+                    except ShrankError:
+                        blob = self._objects.pack.add_file(fd, os.fstat(fd).st_size)
+                finally:
+                    os.close(fd)
+            self._note(file, blob)
+
+    def _read_filtered(self, files: list[Changed], filter_of: dict[bytes, str]) -> None:
+        # The raw hash comes first. If the file then changes, a restore sees a mismatch and refuses.
+        raw = {}
+        for file in files:
+            with self._tolerating(file), open(os.open(self._root + file.path, READ), "rb") as opened:
+                raw[file.path] = blob_id(self._site.hash_name, opened.fileno(), file.size)
+        cleaned = filters.clean(self._objects, self._site, list(raw))
+        for file in files:
+            if blob := cleaned.get(file.path):
+                self._note(file, blob)
+                if blob != raw[file.path]:
+                    file.folder.filtered[file.folder.files[file.slot]] = (filter_of[file.path], raw[file.path])
+
+    @contextmanager
+    def _tolerating(self, file: Changed) -> Iterator[None]:
+        """The file may be unreadable, or no longer what the survey saw. Faults of our own store still raise."""
+        try:
+            yield
+        except (ShrankError, IsADirectoryError):
+            self._skipped.append((file.path, SkipReason.UNSTEADY))
+        except OSError as error:
+            if error.filename != self._root + file.path:
+                raise
+            if error.errno in UNREADABLE:
+                self._skipped.append((file.path, SkipReason.UNREADABLE))
+            elif error.errno in (errno.ELOOP, errno.EINVAL, errno.ENXIO):
+                self._skipped.append((file.path, SkipReason.UNSTEADY))
+            elif error.errno not in GONE:
+                raise
+
+    def _note(self, file: Changed, blob: bytes) -> None:
+        file.folder.entries[file.slot] = tree_entry(mode_of(file.mode), file.folder.files[file.slot], blob)
+
+    def _distrust_missing(self) -> None:
+        """A file that was left out must be looked at, and named, every time."""
+        for file in self._survey.changed:
+            if not file.folder.entries[file.slot]:
+                at, all_stamps = file.slot * stamps.SIZE, file.folder.stamps
+                file.folder.stamps = all_stamps[:at] + stamps.UNTRUSTED + all_stamps[at + stamps.SIZE :]
+
+    def _snapshot(self) -> Snapshot:
+        cache, stale = self._survey.cache, self._survey.stale
+        ignored, filter_of = [], {}
+        for path, folder in reversed(cache.folders.items()):
+            if path in stale:
+                folder.tree = self._tree(path, folder)
+                stale.add(path[: path.rfind(b"/", 0, -1) + 1])
+            ignored += [to_text(path + name.rstrip(b"/")) for name in folder.ignored]
+            if folder.filtered:
+                for name, entry in zip(folder.files, folder.entries, strict=True):
+                    if name in folder.filtered:
+                        filter_of[blob_of(entry).hex()] = folder.filtered[name][0]
+        cache.tree = cache.folders[b""].tree.hex()
+        skipped = sorted(Skipped(to_text(path), str(reason)) for path, reason in self._skipped)
+        return Snapshot(cache.tree, tuple(skipped), tuple(sorted(ignored)), filter_of)
+
+    def _tree(self, path: bytes, folder: Folder) -> bytes:
+        # Git sorts a directory as if its name ended in a slash, as ours do.
+        rows = [*zip(folder.files, folder.entries, strict=True)]
+        rows += [(entry[entry.index(b" ") + 1 : entry.index(b"\0")], entry) for entry in folder.carried]
+        for name in folder.folders:
+            if tree := self._survey.cache.folders[path + name].tree:
+                rows.append((name, tree_entry(b"40000", name[:-1], tree)))
+        data = b"".join(entry for _, entry in sorted(rows))
+        return self._objects.pack.add(b"tree", data) if data or not path else b""

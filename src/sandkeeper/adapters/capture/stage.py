@@ -1,0 +1,118 @@
+"""One operation's captures and rewrites, and what is left of them if it dies."""
+
+import glob
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from sandkeeper.adapters.capture import objects
+from sandkeeper.adapters.capture.snapshot import Reader
+from sandkeeper.adapters.capture.statcache import Folder, StatCache, blob_of
+from sandkeeper.adapters.capture.survey import Survey
+from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.adapters.capture.trees import Trees
+from sandkeeper.adapters.capture.workfiles import WorkFiles
+from sandkeeper.adapters.home import Home
+from sandkeeper.adapters.records import ID
+from sandkeeper.domain.changes import Edit
+from sandkeeper.domain.checkpoint import Snapshot
+from sandkeeper.domain.ports import Disk, Git, Stage
+from sandkeeper.domain.records import OperationRecord
+from sandkeeper.domain.workspace import Site, to_bytes
+
+log = logging.getLogger("sandkeeper")
+
+
+class GitStage(Trees):
+    def __init__(self, home: Home, git: Git, disk: Disk, site: Site, maker: str) -> None:
+        super().__init__(git, disk, objects.PrivateObjects(git, disk, site, maker))
+        self._home, self._maker = home, maker
+        self._seen: dict[str, StatCache] = {}
+        self._writers: dict[str, WorkFiles] = {}
+
+    def snapshot(
+        self, site: Site, previous: Snapshot | None, *, also: Collection[str] = (), limit: int | None = None
+    ) -> Snapshot:
+        key, held = site.address.key, previous.tree if previous else None
+        old = self._seen.pop(key, None) or StatCache.load(self._home.caches / key, held)
+        tracked = Tracked(self._git, site, [to_bytes(path) for path in also])
+        survey = Survey(self._git, site, old, tracked, self._home.path).run()
+        snapshot = Reader(self._git, site, self._objects, survey, tracked).read(held, limit)
+        self._seen[key] = survey.cache
+        return snapshot
+
+    def blob_at(self, site: Site, path: str) -> str | None:
+        folder, name = self._locate(site, path)
+        found = (entry for entry in (*folder.entries, *folder.carried) if entry.startswith(name + b"\0", 7))
+        return next((blob_of(entry).hex() for entry in found), None)
+
+    def publish(self) -> None:
+        self._objects.publish()
+
+    def remember(self, site: Site) -> None:
+        try:
+            draft = self._home.make(self._home.caches) / f"{self._maker}.tmp"
+            self._disk.write(draft, self._seen[site.address.key].dump())
+            self._disk.rename(draft, self._home.caches / site.address.key)
+        except OSError as error:
+            log.info("The stat cache was not saved, so the next capture reads every file: %s", error)
+
+    def obstacles(self, site: Site, edits: Sequence[Edit]) -> list[str]:
+        return self._files(site).obstacles(edits)
+
+    def directories_for(self, site: Site, edits: Sequence[Edit]) -> tuple[str, ...]:
+        return self._files(site).directories_for(edits)
+
+    def prepare(self, site: Site, edits: Sequence[Edit], filters: Mapping[str, str]) -> None:
+        self._files(site).prepare(edits, filters)
+
+    def perform(self, site: Site, edit: Edit) -> None:
+        self._files(site).perform(edit)
+
+    def close(self) -> None:
+        # On a full disk, closing tries once more to write what is about to be deleted.
+        with suppress(OSError):
+            self._objects.pack.close()
+
+    def _files(self, site: Site) -> WorkFiles:
+        if (key := site.address.key) not in self._writers:
+            self._writers[key] = WorkFiles(self._disk, self._objects, site, self._maker, partial(self._raw_blob, site))
+        return self._writers[key]
+
+    def _raw_blob(self, site: Site, path: str) -> str | None:
+        folder, name = self._locate(site, path)
+        return folder.filtered[name][1].hex() if name in folder.filtered else None
+
+    def _locate(self, site: Site, path: str) -> tuple[Folder, bytes]:
+        parent, slash, name = to_bytes(path).rpartition(b"/")
+        return self._seen.get(site.address.key, StatCache()).folders.get(parent + slash, Folder()), name
+
+
+class GitStages:
+    def __init__(self, home: Home, git: Git, disk: Disk) -> None:
+        self._home, self._git, self._disk = home, git, disk
+
+    def open(self, site: Site, maker: str) -> Stage:
+        return GitStage(self._home, self._git, self._disk, site, maker)
+
+    def clear(self, record: OperationRecord) -> None:
+        for file in self._temporary_files(record):
+            self._disk.delete(file)
+        objects.clear(self._disk, objects.private_directory(record.address, record.id))
+
+    def size(self, record: OperationRecord) -> int:
+        paths = (objects.private_directory(record.address, record.id), *self._temporary_files(record))
+        return sum(self._disk.measure(path)[0] for path in paths)
+
+    def caches(self) -> dict[str, Path]:
+        return {key: path for key, path in self._home.list(self._home.caches).items() if ID.fullmatch(key)}
+
+    def drop_cache(self, key: str) -> None:
+        self._disk.delete(self._home.caches / key)
+
+    def _temporary_files(self, record: OperationRecord) -> list[Path]:
+        folders = [record.address.root / directory for directory in record.directories]
+        prepared = [each / name for each in folders for name in glob.glob(f".sandkeeper-{record.id}-*", root_dir=each)]
+        return [*prepared, self._home.caches / f"{record.id}.tmp"]

@@ -1,0 +1,78 @@
+"""What the last capture saw, so that the next one reads only what has changed."""
+
+import marshal
+import zlib
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from pathlib import Path
+
+FORMAT = 1
+_HEADER = b"sandkeeper stat cache %d.%d\n" % (FORMAT, marshal.version)
+
+
+@dataclass(slots=True)
+class Folder:
+    """One directory.
+
+    Its names are sorted into `files`, `folders`, `ignored` and `skipped` under the ignore rules and index that
+    `rules` is a digest of. `carried` are tree entries that only the index has. For each file, `stamps` has its
+    stamp and `entries` its tree entry; `filtered` has the filter and the raw blob of those stored cleaned.
+    """
+
+    stamp: bytes = b""
+    listing: bytes = b""
+    has_ignore_file: bool = False
+    rules: bytes = b""
+    files: list[bytes] = field(default_factory=list)
+    folders: list[bytes] = field(default_factory=list)
+    ignored: list[bytes] = field(default_factory=list)
+    skipped: list[tuple[bytes, str]] = field(default_factory=list)
+    carried: list[bytes] = field(default_factory=list)
+    stamps: bytes = b""
+    entries: list[bytes] = field(default_factory=list)
+    filtered: dict[bytes, tuple[str, bytes]] = field(default_factory=dict)
+    tree: bytes = b""
+
+
+_values = attrgetter(*(each.name for each in fields(Folder)))
+
+
+@dataclass
+class StatCache:
+    """`folders` is keyed by path: empty for the root, and otherwise ending in a slash. Parents come first."""
+
+    tree: str = ""
+    index_stamp: bytes = b""
+    index_digest: bytes = b""
+    folders: dict[bytes, Folder] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, file: Path, held_tree: str | None) -> "StatCache":
+        """The cache in `file`, if it is whole and describes `held_tree`.
+
+        A cache is no root for `git gc`. Only while a ref holds its tree are its objects sure to exist.
+        """
+        try:
+            data = memoryview(file.read_bytes())
+        except OSError:
+            return cls()
+        body = data[len(_HEADER) + 4 :]
+        if data[: len(_HEADER) + 4] != _HEADER + zlib.crc32(body).to_bytes(4):
+            return cls()
+        tree, index_stamp, index_digest, folders = marshal.loads(body)
+        if tree != held_tree:
+            return cls()
+        return cls(tree, index_stamp, index_digest, {path: Folder(*each) for path, each in folders.items()})
+
+    def dump(self) -> bytes:
+        folders = {path: _values(folder) for path, folder in self.folders.items()}
+        body = marshal.dumps((self.tree, self.index_stamp, self.index_digest, folders))
+        return _HEADER + zlib.crc32(body).to_bytes(4) + body
+
+
+def tree_entry(mode: bytes, name: bytes, blob: bytes) -> bytes:
+    return b"%s %s\0%s" % (mode, name, blob)
+
+
+def blob_of(entry: bytes) -> bytes:
+    return entry[entry.index(b"\0") + 1 :]

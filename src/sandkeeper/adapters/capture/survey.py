@@ -1,0 +1,175 @@
+"""Walking a workspace to find the files that the stat cache does not vouch for."""
+
+import errno
+import os
+import time
+from collections import deque
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sandkeeper.adapters import stamps
+from sandkeeper.adapters.capture.listing import BLIND, Sorter, ask_ignored, mix, root_rules, rules_in
+from sandkeeper.adapters.capture.statcache import Folder, StatCache
+from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.adapters.deleting import DIRECTORY
+from sandkeeper.domain.checkpoint import SkipReason
+from sandkeeper.domain.interruption import check_interruption
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Site
+
+GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+UNREADABLE = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
+
+
+class Changed(NamedTuple):
+    """A file to read. Its entry goes to `folder.entries[slot]`; `before` is the one that it had."""
+
+    path: bytes
+    folder: Folder
+    slot: int
+    mode: int
+    size: int
+    before: bytes
+
+
+class _Question(NamedTuple):
+    path: bytes
+    folder: Folder
+    names: list[bytes]
+    ignored: set[bytes]
+    unknown: list[bytes]
+
+
+class Survey:
+    """After `run`, `cache` describes the workspace but for the `changed` files and the trees of `stale` folders."""
+
+    def __init__(self, git: Git, site: Site, old: StatCache, tracked: Tracked, home: Path) -> None:
+        self._git, self._site, self._old = git, site, old.folders
+        self._root = os.fsencode(site.address.root) + b"/"
+        self._since = time.time_ns()
+        self._sorter = Sorter(site, tracked, home)
+        self._questions: list[_Question] = []
+        self.cache = StatCache("", *tracked.version(old, self._since))
+        self._pending = deque([(b"", root_rules(site, self.cache.index_digest, tracked.also))])
+        self.changed: list[Changed] = []
+        self.stale: set[bytes] = set()
+        self.unreadable: list[bytes] = []
+
+    def run(self) -> "Survey":
+        while self._pending:
+            while self._pending:
+                check_interruption()
+                self._visit(*self._pending.popleft())
+            # One git for all the directories that are waiting.
+            questions, self._questions = self._questions, []
+            asked = (each.path + name.rstrip(b"/") for each in questions for name in each.unknown)
+            answer = ask_ignored(self._git, self._site, asked)
+            for path, folder, names, ignored, unknown in questions:
+                ignored.update(name for name in unknown if path + name.rstrip(b"/") in answer)
+                self._sorter.settle(path, folder, names, ignored)
+                self._enter(path, folder, None)
+        return self
+
+    def _visit(self, path: bytes, inherited: bytes) -> None:
+        old = self._old.get(path)
+        try:
+            fd = os.open(self._root + path[:-1], DIRECTORY)
+        except OSError as error:
+            if not path or error.errno not in (*GONE, *UNREADABLE):
+                raise
+            if error.errno in UNREADABLE:
+                self.unreadable.append(path[:-1])
+                self.stale.add(path)
+                self.cache.folders[path] = Folder()
+            elif old and old.listing == mix() and old.rules == inherited:
+                self._enter(path, old, None)
+            else:
+                # It is outside a sparse checkout, or has just vanished.
+                self._sort(path, Folder(listing=mix(), rules=inherited), [], None)
+            return None
+        try:
+            status = os.fstat(fd)
+            same_names = old and old.stamp == stamps.of(status)
+            if old and same_names and old.rules == (rules_in(fd, inherited) if old.has_ignore_file else inherited):
+                return self._enter(path, old, fd)
+            with os.scandir(self._root + path) as found:
+                names = sorted(e.name + b"/" if e.is_dir(follow_symlinks=False) else e.name for e in found)
+            folder = Folder(stamps.trusted(status, self._since), mix(*names), b".gitignore" in names)
+            folder.rules = rules_in(fd, inherited) if folder.has_ignore_file else inherited
+            if old and (old.listing, old.rules) == (folder.listing, folder.rules):
+                return self._enter(path, replace(old, stamp=folder.stamp), fd)
+            return self._sort(path, folder, names, fd)
+        finally:
+            os.close(fd)
+
+    def _sort(self, path: bytes, folder: Folder, names: list[bytes], fd: int | None) -> None:
+        self.stale.add(path)
+        names = self._sorter.admit(path, folder, names)
+        unknown = [] if folder.rules.startswith(BLIND) else self._sorter.doubtful(path, names)
+        ignored: set[bytes] = set()
+        if unknown and (old := self._old.get(path)) and old.rules == folder.rules:
+            ignored, seen = set(old.ignored), {*old.files, *old.folders, *old.ignored}
+            unknown = [name for name in unknown if name not in seen]
+        if unknown:
+            self._questions.append(_Question(path, folder, names, ignored, unknown))
+        else:
+            self._sorter.settle(path, folder, names, ignored)
+            self._enter(path, folder, fd)
+
+    def _enter(self, path: bytes, folder: Folder, fd: int | None) -> None:
+        """Compare a folder's files with their stamps, and queue its subfolders."""
+        self._pending += [(path + name, folder.rules) for name in folder.folders]
+        self.cache.folders[path] = folder
+        lstat, prefix = os.lstat, self._root + path
+        names = folder.files if fd is not None else [prefix + name for name in folder.files]
+        statuses: list[os.stat_result | None]
+        try:
+            found = [lstat(name, dir_fd=fd) for name in names]
+            if stamps.of_all(found) == folder.stamps:
+                return
+            statuses = [*found]
+        except OSError:
+            statuses = [self._lstat(path + name) for name in folder.files]
+        self._compare(path, replace(folder, entries=[], filtered={}), statuses)
+
+    def _lstat(self, path: bytes) -> os.stat_result | None:
+        try:
+            return os.lstat(self._root + path)
+        except OSError as error:
+            if error.errno in UNREADABLE:
+                self.unreadable.append(path)
+            elif error.errno not in GONE:
+                raise
+            return None
+
+    def _compare(self, path: bytes, folder: Folder, statuses: list[os.stat_result | None]) -> None:
+        old = self._old.get(path) or Folder()
+        slots = {name: slot for slot, name in enumerate(old.files)}
+        new_stamps = []
+        for name, status in zip(folder.files, statuses, strict=True):
+            stamp = stamps.trusted(status, self._since) if status else stamps.UNTRUSTED
+            slot = slots.get(name)
+            before = b"" if slot is None else old.entries[slot]
+            new_stamps.append(stamp)
+            if before and stamp != stamps.UNTRUSTED and old.stamps.startswith(stamp, (slot or 0) * stamps.SIZE):
+                folder.entries.append(before)
+                if name in old.filtered:
+                    folder.filtered[name] = old.filtered[name]
+                continue
+            if status:
+                before = b"" if name in old.filtered else before
+                self.changed.append(
+                    Changed(path + name, folder, len(folder.entries), status.st_mode, status.st_size, before)
+                )
+            folder.entries.append(b"")
+        folder.stamps = b"".join(new_stamps)
+        self.cache.folders[path] = folder
+        self.stale.add(path)
+
+    def skipped(self) -> list[tuple[bytes, str]]:
+        """What the walk itself left out."""
+        found = [(path, SkipReason.UNREADABLE.value) for path in self.unreadable]
+        for path, folder in self.cache.folders.items():
+            found += [((path + name).rstrip(b"/"), reason) for name, reason in folder.skipped]
+        return found

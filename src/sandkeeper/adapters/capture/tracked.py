@@ -1,0 +1,79 @@
+"""What a capture needs from the user's index: which paths are tracked. Its stat data is never trusted."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+
+from sandkeeper.adapters import stamps
+from sandkeeper.adapters.capture.statcache import StatCache, tree_entry
+from sandkeeper.adapters.git.runner import fields
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Site
+
+
+class Tracked:
+    """Read only if the index has changed, or a directory has new names. Directories' paths end in a slash."""
+
+    def __init__(self, git: Git, site: Site, also: Collection[bytes]) -> None:
+        self._git = git
+        self._site = site
+        self.also = frozenset(also)
+
+    def version(self, cache: StatCache, since_ns: int) -> tuple[bytes, bytes]:
+        """The index's stamp, and a digest of its entries."""
+        try:
+            status = os.stat(self._site.address.git_dir / "index")
+        except FileNotFoundError:
+            self._listing = b""
+            return b"", b""
+        if stamps.of(status) == cache.index_stamp:
+            return cache.index_stamp, cache.index_digest
+        return stamps.trusted(status, since_ns), hashlib.sha256(self._listing).digest()
+
+    @cached_property
+    def files(self) -> set[bytes]:
+        return {row.partition(b"\t")[2] for row in fields(self._listing)}
+
+    @cached_property
+    def folders(self) -> set[bytes]:
+        return _ancestors({path[: path.rfind(b"/") + 1] for path in (*self.files, *self.also)})
+
+    @cached_property
+    def carried(self) -> dict[bytes, dict[bytes, bytes]]:
+        """By directory, the entries that stand in a tree with no file behind them.
+
+        Those are submodules, and files outside a sparse checkout. A name that ends in a slash leads to more.
+        """
+        found: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
+        sparse = self._site.enabled("core.sparsecheckout")
+        if sparse or b" 160000 " in self._listing:
+            for row in fields(self._listing):
+                if row.startswith(b"160000", 2) or (sparse and row.startswith(b"S")):
+                    about, _, path = row.partition(b"\t")
+                    _, mode, blob, _ = about.split()
+                    name = path.rpartition(b"/")[2]
+                    found[path.removesuffix(name)][name] = tree_entry(mode, name, bytes.fromhex(blob.decode()))
+        for path in _ancestors(set(found)) - {b""}:
+            parent = path[: path.rfind(b"/", 0, -1) + 1]
+            found[parent][path.removeprefix(parent)] = b""
+        return found
+
+    def is_submodule(self, folder: bytes) -> bool:
+        parent, slash, name = folder[:-1].rpartition(b"/")
+        return self.carried.get(parent + slash, {}).get(name, b"").startswith(b"160000")
+
+    @cached_property
+    def _listing(self) -> bytes:
+        args = ("-c", "sparse.expectFilesOutsideOfPatterns=true", "ls-files", "-z", "--stage", "-t")
+        return self._git.run(self._site, *args)
+
+
+def _ancestors(folders: set[bytes]) -> set[bytes]:
+    found = {b""}
+    for path in folders:
+        while path not in found:
+            found.add(path)
+            path = path[: path.rfind(b"/", 0, -1) + 1]
+    return found

@@ -1,0 +1,166 @@
+"""Changing working files: each one whole, by rename, and never through a symlink."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sandkeeper.adapters.capture import filters
+from sandkeeper.adapters.capture.objects import PrivateObjects
+from sandkeeper.adapters.capture.pack import ShrankError, blob_id, object_id
+from sandkeeper.adapters.capture.snapshot import READ, mode_of
+from sandkeeper.adapters.deleting import DIRECTORY
+from sandkeeper.domain.changes import EXECUTABLE, SYMLINK, Edit, Entry
+from sandkeeper.domain.errors import RefusedError
+from sandkeeper.domain.ports import Disk
+from sandkeeper.domain.workspace import Site, to_bytes
+
+_DIRECTORY, _UNKNOWN = Entry("directory", ""), Entry("unknown", "")
+
+
+class WorkFiles:
+    """`raw_blob` gives the hash of a file's own bytes, where the last snapshot stored it through a filter."""
+
+    def __init__(
+        self, disk: Disk, objects: PrivateObjects, site: Site, maker: str, raw_blob: Callable[[str], str | None]
+    ) -> None:
+        self._disk, self._objects, self._maker, self._raw_blob = disk, objects, maker, raw_blob
+        self._root, self._hash_name = site.address.root, site.hash_name
+        self._prepared: dict[str, Path] = {}
+
+    def obstacles(self, edits: Sequence[Edit]) -> list[str]:
+        going = {self._path(edit.path) for edit in edits if not edit.new}
+        return [edit.path for edit in edits if self._is_blocked(edit, going)]
+
+    def directories_for(self, edits: Sequence[Edit]) -> tuple[str, ...]:
+        return tuple(sorted({str(self._nearest(edit.path).relative_to(self._root)) for edit in edits}))
+
+    def prepare(self, edits: Sequence[Edit], filter_of: Mapping[str, str]) -> None:
+        wanted = [(edit.path, edit.new) for edit in edits if edit.new]
+        if not wanted:
+            return
+        with self._objects.reading(entry.blob for _, entry in wanted) as contents:
+            for (path, entry), chunks in zip(wanted, contents, strict=True):
+                file = self._nearest(path) / f".sandkeeper-{self._maker}-{len(self._prepared)}"
+                self._prepared[path] = file
+                if entry.mode == SYMLINK:
+                    os.symlink(b"".join(chunks), file)
+                    continue
+                mode = 0o777 if entry.mode == EXECUTABLE else 0o666
+                with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as opened:
+                    _inherit(opened.fileno(), self._path(path), entry.mode == EXECUTABLE)
+                    if entry.blob not in filter_of:
+                        opened.writelines(chunks)
+                        continue
+                    cleaned = self._objects.path / "smudged"
+                    filters.smudge(self._objects, self._disk, filter_of[entry.blob], entry.blob, cleaned)
+                    with cleaned.open("rb") as smudged:
+                        opened.writelines(iter(lambda: smudged.read(1 << 20), b""))
+        self._disk.flush(*(self._prepared[path] for path, entry in wanted if entry.mode != SYMLINK))
+
+    def perform(self, edit: Edit) -> None:
+        path = self._path(edit.path)
+        if not edit.new and self._nearest(edit.path) != path.parent:
+            return
+        with self._parent_of(path) as parent:
+            found = self._entry_at(path.name, parent)
+            if found not in (None, _DIRECTORY, self._expected(edit), edit.new):
+                raise RefusedError(f"{edit.path!r} changed just as it was about to be replaced.")
+            if edit.new:
+                if found == _DIRECTORY:
+                    for folder, _, _ in os.walk(path, topdown=False):
+                        os.rmdir(folder)
+                os.rename(self._prepared[edit.path], path.name, dst_dir_fd=parent)
+            elif found not in (None, _DIRECTORY):
+                os.unlink(path.name, dir_fd=parent)
+                self._prune(path.parent)
+
+    def _is_blocked(self, edit: Edit, going: set[Path]) -> bool:
+        path, nearest = self._path(edit.path), self._nearest(edit.path)
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            return True
+        if nearest != path.parent:
+            in_the_way = nearest / path.relative_to(nearest).parts[0]
+            return bool(edit.new) and os.path.lexists(in_the_way) and in_the_way not in going
+        found = self._entry_at(str(path), None)
+        if found == _DIRECTORY:
+            return bool(edit.new) and not _holds_only(path, going)
+        return found not in (None, self._expected(edit), edit.new)
+
+    def _expected(self, edit: Edit) -> Entry | None:
+        return edit.old and Entry(edit.old.mode, self._raw_blob(edit.path) or edit.old.blob)
+
+    def _entry_at(self, name: str, parent: int | None) -> Entry | None:
+        try:
+            status = os.lstat(name, dir_fd=parent)
+            if stat.S_ISLNK(status.st_mode):
+                blob = object_id(self._hash_name, b"blob", os.readlink(os.fsencode(name), dir_fd=parent))
+            elif stat.S_ISREG(status.st_mode):
+                with open(os.open(name, READ, dir_fd=parent), "rb") as file:
+                    blob = blob_id(self._hash_name, file.fileno(), status.st_size)
+            else:
+                return _DIRECTORY if stat.S_ISDIR(status.st_mode) else _UNKNOWN
+        except FileNotFoundError:
+            return None
+        except (PermissionError, ShrankError):
+            return _UNKNOWN
+        return Entry(mode_of(status.st_mode).decode(), blob.hex())
+
+    def _path(self, path: str) -> Path:
+        return self._root / os.fsdecode(to_bytes(path))
+
+    def _nearest(self, path: str) -> Path:
+        """The deepest real directory on the way to `path`."""
+        folder = self._root
+        for part in os.fsdecode(to_bytes(path)).split("/")[:-1]:
+            if os.path.islink(folder / part) or not os.path.isdir(folder / part):
+                break
+            folder /= part
+        return folder
+
+    @contextmanager
+    def _parent_of(self, path: Path) -> Iterator[int]:
+        """Made and opened a step at a time, so that a link swapped in on the way is an error."""
+        fd = os.open(self._root, DIRECTORY)
+        try:
+            for part in path.relative_to(self._root).parts[:-1]:
+                try:
+                    child = os.open(part, DIRECTORY, dir_fd=fd)
+                except FileNotFoundError:
+                    os.mkdir(part, dir_fd=fd)
+                    child = os.open(part, DIRECTORY, dir_fd=fd)
+                os.close(fd)
+                fd = child
+            yield fd
+        finally:
+            os.close(fd)
+
+    def _prune(self, folder: Path) -> None:
+        """As git does: a directory goes with its last file, unless it is the one that the user is in."""
+        with suppress(OSError):
+            while folder != self._root and not folder.samefile("."):
+                folder.rmdir()
+                folder = folder.parent
+
+
+def _holds_only(folder: Path, going: set[Path]) -> bool:
+    try:
+        return all(
+            path in going or (not path.is_symlink() and path.is_dir() and _holds_only(path, going))
+            for path in folder.iterdir()
+        )
+    except PermissionError:
+        return False
+
+
+def _inherit(fd: int, old: Path, executable: bool) -> None:
+    """A checkpoint holds only the executable bit, so the rest, such as 0600, comes from the file replaced."""
+    with suppress(OSError):
+        status = old.lstat()
+        if stat.S_ISREG(status.st_mode):
+            mode = status.st_mode & 0o777
+            if executable != bool(mode & stat.S_IXUSR):
+                mode = mode | (mode & 0o444) >> 2 if executable else mode & 0o666
+            os.fchmod(fd, mode)
+            os.fchown(fd, status.st_uid, status.st_gid)

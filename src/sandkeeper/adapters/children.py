@@ -1,0 +1,109 @@
+"""Waiting for a child in its own process group, and ending that group."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from typing import IO
+
+from sandkeeper.domain.interruption import check_interruption
+
+# Variables with which an outer git, such as the one running a hook, would point ours at its repository.
+LOCATING = (
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+_POLL = 0.05
+_GRACE = 2.0
+
+
+def converse(child: "subprocess.Popen[bytes]", data: bytes, timeout: float | None) -> tuple[bytes, bytes]:
+    """Feed `data` and collect the output until the child exits, or raise `TimeoutError`.
+
+    `Popen.communicate` cannot be interrupted, and waits for any background job that kept a pipe open.
+    """
+    deadline = None if timeout is None else time.monotonic() + timeout
+    output: dict[IO[bytes] | None, list[bytes]] = {child.stdout: [], child.stderr: []}
+    unsent = memoryview(data)
+
+    def check() -> None:
+        check_interruption()
+        if deadline is not None and time.monotonic() > deadline:
+            raise TimeoutError(f"No end after {timeout:g} seconds.")
+
+    with selectors.PollSelector() as selector:
+        for pipe in (child.stdin, child.stdout, child.stderr):
+            if pipe:
+                os.set_blocking(pipe.fileno(), False)
+                selector.register(pipe, selectors.EVENT_WRITE if pipe is child.stdin else selectors.EVENT_READ, pipe)
+        while selector.get_map():
+            check()
+            exited = child.poll() is not None
+            ready = selector.select(0 if exited else _POLL)
+            for key, _ in ready:
+                if key.data is child.stdin:
+                    unsent = _send(key.fd, unsent)
+                    done = not unsent
+                else:
+                    output[key.data].append(chunk := os.read(key.fd, 1 << 20))
+                    done = not chunk
+                if done:
+                    selector.unregister(key.fd)
+                    key.data.close()
+            if exited and not ready:
+                break
+    pause = 0.00005
+    while child.poll() is None:
+        check()
+        time.sleep(pause)
+        pause = min(pause * 1.5, _POLL)
+    return b"".join(output[child.stdout]), b"".join(output[child.stderr])
+
+
+def _send(fd: int, data: memoryview) -> memoryview:
+    try:
+        return data[os.write(fd, data) :] if data else data
+    except BrokenPipeError:
+        return data[:0]
+
+
+def end_group(child: "subprocess.Popen[bytes]") -> None:
+    """TERM, then KILL, whatever is left of the child's group, and close its pipes."""
+    for signals in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+        deadline = time.monotonic() + _GRACE
+        with suppress(ProcessLookupError, PermissionError):
+            for number in signals:
+                os.killpg(child.pid, number)
+        while (child.poll() is None or _group_lives(child.pid)) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        if child.poll() is not None and not _group_lives(child.pid):
+            break
+    for pipe in (child.stdin, child.stdout, child.stderr):
+        if pipe:
+            pipe.close()
+
+
+def _group_lives(group: int) -> bool:
+    try:
+        os.killpg(group, 0)
+    except (ProcessLookupError, PermissionError):
+        return False
+    # In a container whose first process reaps nobody, a dead orphan stays in its group for ever.
+    for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):
+        with suppress(OSError, ValueError), open(f"/proc/{pid}/stat", "rb") as file:
+            state, _, member_of = file.read().rpartition(b")")[2].split()[:3]
+            if int(member_of) == group and state != b"Z":
+                return True
+    return not os.path.isdir("/proc")

@@ -1,0 +1,1 @@
+"""Adapters that speak to git, all through one runner."""

@@ -1,0 +1,101 @@
+"""Making and deleting a sandbox's branch, with proof that it is ours.
+
+A git killed while it holds `<branch>.lock` leaves a lock whose owner nobody can prove, and `git gc` then fails.
+So where refs are plain files the branch is one hard link, which is atomic, fails if the name is taken, and
+leaves a witness: the other name of the same inode. Our mark in the reflog is the proof once it has been packed.
+"""
+
+import errno
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from sandkeeper.adapters.git.history import PATIENT
+from sandkeeper.adapters.git.layout import is_packed, retry_in
+from sandkeeper.domain.errors import RefusedError, UsageError
+from sandkeeper.domain.ports import Disk, Git
+from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.workspace import Site, to_text
+
+
+class Branches:
+    def __init__(self, git: Git, disk: Disk) -> None:
+        self._git = git
+        self._disk = disk
+
+    def check(self, site: Site, branch: str) -> None:
+        ref = f"refs/heads/{branch}"
+        normal = self._git.run(site, "check-ref-format", "--normalize", ref, ok=(0, 1))
+        if os.fsdecode(normal) != f"{ref}\n" or branch in ("HEAD", "@"):
+            raise UsageError(f"{branch!r} cannot be a branch's name.", "See `git help check-ref-format`.")
+        top = "/".join(ref.split("/")[:3])
+        for other in map(os.fsdecode, self._git.run(site, "for-each-ref", "--format=%(refname)", top).splitlines()):
+            if f"{other}/".startswith(f"{ref}/") or ref.startswith(f"{other}/"):
+                raise _taken(other.removeprefix("refs/heads/"))
+
+    def make(self, site: Site, record: SandboxRecord, aside: Path) -> None:
+        ref, base = f"refs/heads/{record.branch}", str(record.base)
+        if site.reftable or site.enabled("core.sharedrepository") or not self._link(site, record, aside):
+            args = ("update-ref", "--create-reflog", "-m", record.mark, ref, base, "")
+            self._git.run(site, *PATIENT, *args, unstoppable=True)
+
+    def delete(self, site: Site, record: SandboxRecord, aside: Path) -> None:
+        """Delete the branch if we made it, it has not moved, and no other worktree has it checked out."""
+        common_dir, ref = site.address.common_dir, f"refs/heads/{record.branch}"
+        loose, log = common_dir / ref, common_dir / "logs" / ref
+        row = self._git.run(site, "for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", ref)
+        if row and not (row == os.fsencode(f"{ref} {record.base} \n") and self._is_ours(site, record, aside)):
+            return
+        if row and not site.reftable and not is_packed(common_dir, [ref]):
+            with suppress(FileNotFoundError):
+                # Taken away before it is read, so that a commit landing at this instant is put back.
+                self._disk.rename(loose, aside / "deleted")
+                if (aside / "deleted").read_bytes().strip().decode() != record.base:
+                    self._disk.link(aside / "deleted", loose)
+                    return
+        if site.reftable or is_packed(common_dir, [ref]):
+            if row and self._git.run(site, "for-each-ref", ref):
+                self._git.run(site, *PATIENT, "update-ref", "-d", ref, str(record.base), unstoppable=True)
+            if site.reftable:
+                return
+        if log.is_file() and record.mark.encode() in log.read_bytes():
+            self._disk.delete(log)
+        for file in (loose, log):
+            for folder in file.parents[: ref.count("/") - 2]:
+                self._disk.delete_if_empty(folder)
+
+    def _link(self, site: Site, record: SandboxRecord, aside: Path) -> bool:
+        loose = site.address.common_dir / f"refs/heads/{record.branch}"
+        log = site.address.common_dir / f"logs/refs/heads/{record.branch}"
+        base = str(record.base)
+        self._disk.write(aside / "witness", f"{base}\n".encode(), flush=True)
+        entry = f"{'0' * len(base)} {base} sandkeeper <sandkeeper@localhost> {int(time.time())} +0000\t{record.mark}\n"
+        self._disk.write(aside / "reflog", entry.encode())
+        try:
+            self._place(aside / "witness", loose)
+        except FileExistsError as error:
+            raise _taken(str(record.branch)) from error
+        except OSError as error:
+            if error.errno in (errno.EPERM, errno.EXDEV, errno.EOPNOTSUPP):
+                return False
+            raise
+        with suppress(FileExistsError):
+            self._place(aside / "reflog", log)
+        return True
+
+    def _place(self, file: Path, target: Path) -> None:
+        self._disk.delete_if_empty(target)
+        retry_in(self._disk, target.parent, lambda: self._disk.link(file, target))
+
+    def _is_ours(self, site: Site, record: SandboxRecord, aside: Path) -> bool:
+        ref = f"refs/heads/{record.branch}"
+        with suppress(OSError):
+            if (aside / "witness").samefile(site.address.common_dir / ref):
+                return True
+        args = ("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", ref, "--")
+        return record.mark in to_text(self._git.run(site, *args)).split("\n")
+
+
+def _taken(branch: str) -> RefusedError:
+    return RefusedError(f"The branch {branch!r} already exists.", "Choose another name, or start --from it.")

@@ -1,0 +1,109 @@
+"""Our refs. Each has a unique name, is made once, and never moves."""
+
+import glob
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from sandkeeper.adapters.git import notes
+from sandkeeper.adapters.git.layout import is_packed
+from sandkeeper.domain.checkpoint import REFS, Checkpoint, Snapshot
+from sandkeeper.domain.ports import Disk, Git
+from sandkeeper.domain.workspace import Address, Site, to_text
+
+_LISTING = f"--format=%(refname) %(objectname) %(trailers:key={notes.TRAILER},valueonly,separator=%x20)"
+# Users' trailer settings could otherwise change what counts as a trailer.
+_STOCK_TRAILERS = ("-c", "trailer.separators=:", "-c", "core.commentChar=#")
+
+
+class GitHistory:
+    def __init__(self, git: Git, disk: Disk) -> None:
+        self._git = git
+        self._disk = disk
+
+    def list(self, site: Site, *patterns: str, newest: int = 0, commit: str = "") -> Sequence[Checkpoint]:
+        if commit and not re.fullmatch(f"[0-9a-f]{{{64 if site.hash_name == 'sha256' else 40}}}", commit):
+            return []
+        at = [f"--points-at={commit}"] if commit else []
+        lines = self._each(site, _LISTING, "--sort=-refname", f"--count={newest}", *at, *patterns)
+        rows = (line.split(b" ", 2) for line in lines)
+        decoded = (notes.decode_checkpoint(to_text(ref), id.decode(), note) for ref, id, note in rows)
+        return [checkpoint for checkpoint in decoded if checkpoint]
+
+    def refs(self, site: Site, *patterns: str) -> Sequence[str]:
+        return [to_text(line) for line in self._each(site, "--format=%(refname)", *patterns)]
+
+    def snapshot(self, site: Site, commit: str) -> Snapshot:
+        return notes.decode_snapshot(self._git.run(_repository(site), "cat-file", "commit", commit))
+
+    def add(self, site: Site, ref: str, commit: str) -> None:
+        # Under reftable every write takes a lock that the whole repository shares.
+        self._git.run(_repository(site), *PATIENT, "update-ref", ref, commit, "", unstoppable=site.reftable)
+        common_dir = site.address.common_dir
+        folder = (common_dir / ref).parent
+        self._disk.flush(*([common_dir / "reftable"] if site.reftable else [folder, *folder.parents[:2]]))
+
+    def delete(self, site: Site, refs: Sequence[str]) -> None:
+        """Git takes `packed-refs.lock` to delete any ref, and leaves it if killed. A loose ref needs no lock."""
+        common_dir = site.address.common_dir
+        if not site.reftable:
+            for ref in refs:
+                self._disk.delete(common_dir / ref)
+        if refs and (site.reftable or is_packed(common_dir, [*refs])):
+            commands = "".join(f"delete {ref}\n" for ref in refs).encode()
+            self._git.run(_repository(site), *PATIENT, "update-ref", "--stdin", stdin=commands, unstoppable=True)
+        for folder in sorted({(common_dir / ref).parent for ref in refs}):
+            self._prune(folder)
+
+    def broken(self, address: Address) -> Sequence[str]:
+        found = []
+        for file in _files(address, "*"):
+            with suppress(OSError):
+                if file.suffix != ".lock" and not re.fullmatch(rb"[0-9a-f]{40,64}\n", file.read_bytes()):
+                    found.append(str(file.relative_to(address.common_dir)))
+        return found
+
+    def clear(self, address: Address, maker: str) -> None:
+        for lock in _files(address, f"*-{maker}.lock"):
+            self._disk.delete(lock)
+        self.prune(address)
+
+    def empty_spaces(self, address: Address) -> Sequence[Address]:
+        folder = address.common_dir / REFS
+        spaces = set(glob.glob("*", root_dir=folder)) - {file.parent.name for file in _files(address, "*")}
+        if not spaces and folder.is_dir() and not glob.glob("*", root_dir=folder):
+            spaces = {address.space}
+        return [replace(address, space=space) for space in sorted(spaces)]
+
+    def prune(self, address: Address) -> None:
+        self._prune(address.common_dir / REFS / address.space)
+
+    def _prune(self, folder: Path) -> None:
+        if folder.parent.is_dir():
+            self._disk.delete_if_empty(folder)
+            self._disk.delete_if_empty(folder.parent)
+
+    def _each(self, site: Site, *args: str) -> Sequence[bytes]:
+        if site.address.plain and not site.address.common_dir.exists():
+            return []
+        return self._git.run(_repository(site), *_STOCK_TRAILERS, "for-each-ref", *args).splitlines()
+
+
+# Wait for the user's `git gc` rather than fail.
+PATIENT = (
+    *("-c", "core.packedRefsTimeout=10000"),
+    *("-c", "core.filesRefLockTimeout=10000"),
+    *("-c", "reftable.lockTimeout=10000"),
+)
+
+
+def _repository(site: Site) -> Site:
+    return site.at(site.address.repository())
+
+
+def _files(address: Address, pattern: str) -> list[Path]:
+    # Unlike pathlib's, this glob goes on when another process prunes a folder under it.
+    folder = address.common_dir / REFS
+    return [folder / name for name in sorted(glob.glob(f"*/{pattern}", root_dir=folder))]

@@ -1,0 +1,96 @@
+"""Finding the work that is not in a sandbox's files."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir
+from sandkeeper.adapters.git.runner import fields
+from sandkeeper.domain.errors import GitError
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Address, Site, to_bytes, to_text
+
+_OWN_REFS = ("--glob=refs/worktree", "--glob=refs/bisect", "--glob=refs/rewritten")
+
+
+class GitInspector:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+
+    def staged(self, site: Site) -> dict[str, str]:
+        site = in_git_dir(site)
+        head = site.head or self._git.run(site, "hash-object", "-t", "tree", "--stdin").decode().strip()
+        args = ("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=AMT")
+        rows = fields(self._git.run(site, *args, "--ignore-submodules=none", head, "--"))
+        return {to_text(path): row.split()[3].decode() for row, path in zip(rows[::2], rows[1::2], strict=True)}
+
+    def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]:
+        site = in_git_dir(site)
+        tips = {site.head or "", *self._reflog(site), *self._git.run(site, "rev-parse", *_OWN_REFS).decode().split()}
+        if not (tips := {tip for tip in tips if tip.strip("0") and tip != base}):
+            return ()
+        revisions = "".join(f"{each}\n" for each in (*tips, *([f"^{base}"] if base else [])))
+        args = ("rev-list", "--parents", "--ignore-missing", "--stdin", "--not", "--branches", "--tags", "--remotes")
+        rows = [row.split() for row in self._git.run(site, *args, stdin=revisions.encode()).decode().splitlines()]
+        parents = {parent for row in rows for parent in row[1:]}
+        return tuple(row[0] for row in rows if row[0] not in parents)
+
+    def nested_work(self, site: Site, path: str, pinned: str | None) -> bool:
+        root = site.address.root / os.fsdecode(to_bytes(path))
+        if not (git_dir := git_dir_of(root)):
+            return True
+        nested = site.at(Address(root, git_dir, common_dir_of(git_dir)))
+        try:
+            status = ("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
+            if self._git.run(nested, *status) or self._has_own_commits(nested, [pinned] if pinned else []):
+                return True
+            rows = [row.split(b"\t", 1) for row in fields(self._git.run(nested, "ls-files", "-z", "-s", "-v"))]
+        except GitError:
+            return True
+        for about, name in rows:
+            flag, mode, blob, _ = about.decode().split()
+            there = root / os.fsdecode(name)
+            if mode == "160000":
+                if there.is_dir() and any(there.iterdir()) and self.nested_work(nested, to_text(name), blob):
+                    return True
+            # `git status` does not look at an assume-unchanged or skip-worktree file.
+            elif flag != "H" and os.path.lexists(there):
+                return True
+        return False
+
+    def submodule_commits(self, site: Site, start: str | None) -> bool:
+        for folder, children, _ in os.walk(site.address.git_dir / "modules"):
+            if is_git_dir(git_dir := Path(folder)):
+                children.clear()
+                pinned = self.pinned(site, start).values() if start else ()
+                if self._has_own_commits(site.at(Address(git_dir, git_dir, git_dir)), pinned):
+                    return True
+        return False
+
+    def pinned(self, site: Site, tree: str) -> dict[str, str]:
+        rows = (
+            row.split(b"\t", 1) for row in fields(self._git.run(in_git_dir(site), "ls-tree", "-r", "-d", "-z", tree))
+        )
+        return {to_text(path): about.split()[2].decode() for about, path in rows if about.startswith(b"160000")}
+
+    def _has_own_commits(self, site: Site, pinned: Collection[str]) -> bool:
+        # Fetched tags are often on no branch. A commit made here and then tagged is in the reflog.
+        ours = ("--exclude=refs/tags/*", "--all", "--reflog")
+        remote = self._git.run(site, "rev-list", "--walk-reflogs", "--remotes").decode().split()
+        elsewhere = "".join(f"^{commit}\n" for commit in (*pinned, *remote)).encode()
+        args = ("rev-list", "--max-count=1", "--ignore-missing", "--stdin", *ours, "--not", "--remotes")
+        return bool(self._git.run(site, *args, stdin=elsewhere))
+
+    def _reflog(self, site: Site) -> list[str]:
+        if site.reftable:
+            return self._git.run(site, "rev-list", "--walk-reflogs", "HEAD", "--", ok=(0, 128)).decode().split()
+        # Read directly, because git will not walk the reflog of a HEAD that is on an unborn branch.
+        log = site.address.git_dir / "logs/HEAD"
+        lines = log.read_bytes().splitlines() if log.exists() else []
+        return [commit.decode() for line in lines for commit in line.split()[:2] if commit.isalnum()]
+
+
+def in_git_dir(site: Site) -> Site:
+    """For commands that need the index but no working file: the files may be gone, or hold a FIFO to hang on."""
+    address = site.address
+    return site.at(Address(address.git_dir, address.git_dir, address.common_dir))

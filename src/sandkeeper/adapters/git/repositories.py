@@ -1,0 +1,161 @@
+"""Finding a workspace, and asking its repository the basics."""
+
+import codecs
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sandkeeper.adapters.capture.listing import ask_ignored
+from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir, read_pointer
+from sandkeeper.adapters.git.runner import fields
+from sandkeeper.adapters.home import Home
+from sandkeeper.domain.errors import GitError, NotFoundError, UnsupportedError, explain
+from sandkeeper.domain.ports import Git, Records
+from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.settings import Settings
+from sandkeeper.domain.workspace import MAIN, Address, Site, digest, to_text
+
+_IN_PROGRESS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class GitRepositories:
+    def __init__(self, home: Home, git: Git, records: Records, overrides: Mapping[str, object]) -> None:
+        self._home = home
+        self._git = git
+        self._records = records
+        self._overrides = overrides
+
+    def find(self, directory: Path) -> Address:
+        if not os.path.isdir(start := os.path.expanduser(directory)):
+            raise NotFoundError(f"There is no directory {start!r}.", "Check the path.")
+        here = Path(os.path.realpath(start))
+        ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(":")
+        plain = None
+        for root in (here, *here.parents):
+            if root != here and str(root) in ceilings:
+                break
+            if root.parent.parent == self._home.sandboxes:
+                return self._sandbox_at(root)
+            if git_dir := git_dir_of(root):
+                return self._checkout_at(root, git_dir)
+            if is_git_dir(root):
+                raise _bare(root)
+            if not plain and self._plain_at(root).common_dir.exists():
+                plain = self._plain_at(root)
+        return plain or self._plain_at(here)
+
+    def open(self, address: Address) -> Site:
+        site = Site(address, Settings.read({}, self._overrides))
+        anywhere = site if address.root.is_dir() else site.at(replace(address, root=Path("/")))
+        head = None
+        if address.plain or address.root == address.common_dir:
+            pass
+        elif address.is_sandbox:
+            head = self.resolve(anywhere, "HEAD")
+        else:
+            head = self._vet(site)
+        listing = fields(self._git.run(anywhere, "config", "-z", "--list"))
+        pairs = (to_text(item).partition("\n") for item in listing)
+        config = {key: value if has_value else "true" for key, has_value, value in pairs}
+        return Site(address, Settings.read(config, self._overrides), config, head)
+
+    def resolve(self, site: Site, revision: str) -> str | None:
+        # Two steps, because a suffix would become part of the text in a revision like `:/fix typo`.
+        if revision.startswith(":/"):
+            revision = self._verify(site, revision) or "-"
+        return self._verify(site, f"{revision}^{{commit}}")
+
+    def operation_in_progress(self, site: Site) -> str | None:
+        for name, operation in _IN_PROGRESS.items():
+            in_table = site.reftable and name.endswith("_HEAD")
+            if (site.address.git_dir / name).exists() or (in_table and self._verify(site, name)):
+                return operation
+        return None
+
+    def living_spaces(self, address: Address) -> set[str]:
+        if address.plain:
+            directory = read_pointer(address.common_dir / "directory")
+            return {MAIN} if directory and directory.is_dir() else set()
+        return {MAIN, *map(_space_of_worktree, address.common_dir.glob("worktrees/*"))}
+
+    def included(self, site: Site) -> list[str]:
+        file = site.address.root / ".worktreeinclude"
+        if not file.is_file():
+            return []
+        data = file.read_bytes()
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data = data.decode("utf-16", "replace").encode()
+        lines = [line for line in data.removeprefix(codecs.BOM_UTF8).splitlines() if b"\0" not in line]
+        patterns = [f"--exclude={os.fsdecode(line.rstrip(b' '))}" for line in lines if line[:1] not in b"#"]
+        matching = self._git.run(site, "ls-files", "-z", "--others", "--ignored", *patterns) if patterns else b""
+        files = (path for path in fields(matching) if not path.endswith(b"/"))
+        return sorted(map(os.fsdecode, ask_ignored(self._git, site, files)))
+
+    def _verify(self, site: Site, revision: str) -> str | None:
+        args = ("rev-parse", "--verify", "--quiet", "--end-of-options", revision)
+        found = self._git.run(site, *args, ok=(0, 1) if revision.startswith("HEAD^{") else (0, 1, 128)).decode()
+        return found.strip() if found.strip().isalnum() else None
+
+    def _vet(self, site: Site) -> str | None:
+        """HEAD, once git has agreed that this is a checkout and that we may use it."""
+        root = site.address.root
+        args = ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--verify", "--quiet", "HEAD")
+        try:
+            answer = self._git.run(site, *args, ok=(0, 1), discover=True).decode(errors="replace").split("\n")
+        except GitError as error:
+            if "safe.directory" in explain(error):
+                remedy = f"If you trust it: git config --global --add safe.directory {shlex.quote(str(root))}"
+                raise UnsupportedError("Git refuses a repository that another user owns.", remedy) from error
+            if "not a git repository" in explain(error):
+                raise _broken(root) from error
+            raise
+        if answer[0] != "true":
+            raise _bare(root)
+        if answer[1]:
+            raise _broken(root)
+        return answer[2] or None
+
+    def _sandbox_at(self, root: Path) -> Address:
+        record = self._records.get(root.parent.name)
+        if not isinstance(record, SandboxRecord) or record.path != root:
+            raise NotFoundError(f"{str(root)!r} is not a sandbox with a readable record.", "See `sandkeeper scan`.")
+        if not record.source.plain and git_dir_of(root) != record.address.git_dir:
+            raise UnsupportedError(
+                f"The sandbox {str(root)!r} has lost its .git file, so git would use some other repository.",
+                f"Run `git worktree repair` in the source, or save its work with `sandkeeper remove {root}`.",
+            )
+        return record.address
+
+    def _checkout_at(self, root: Path, git_dir: Path) -> Address:
+        common_dir = common_dir_of(git_dir)
+        return Address(root, git_dir, common_dir, MAIN if git_dir == common_dir else _space_of_worktree(git_dir))
+
+    def _plain_at(self, root: Path) -> Address:
+        store = self._home.stores / digest(root)
+        return Address(root, store, store, plain=True)
+
+
+def _space_of_worktree(git_dir: Path) -> str:
+    return f"worktree-{digest(git_dir.name)}"
+
+
+def _bare(root: Path) -> UnsupportedError:
+    return UnsupportedError(
+        f"{str(root)!r} is a bare repository or a git directory, and has no working files.",
+        "Use a checkout of it: `git clone` or `git worktree add` makes one.",
+    )
+
+
+def _broken(root: Path) -> UnsupportedError:
+    return UnsupportedError(
+        f"The .git in {str(root)!r} does not lead to a repository.",
+        "If the repository was moved, run `git worktree repair` in it.",
+    )

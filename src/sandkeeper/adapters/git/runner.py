@@ -1,0 +1,150 @@
+"""The one place that starts git."""
+
+import logging
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sandkeeper.adapters.children import LOCATING, converse, end_group
+from sandkeeper.domain.errors import GitError, UnsupportedError
+from sandkeeper.domain.interruption import check_interruption, shielded
+from sandkeeper.domain.workspace import Site
+
+log = logging.getLogger("sandkeeper.git")
+
+OLDEST = (2, 39)
+_UNSET = (
+    *LOCATING,
+    "GIT_ATTR_SOURCE",
+    "GIT_DIFF_OPTS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+)
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_FLUSH": "0",
+    **{f"GIT_{who}_NAME": "sandkeeper" for who in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{who}_EMAIL": "sandkeeper@localhost" for who in ("AUTHOR", "COMMITTER")},
+}
+_CONFIG = [
+    word
+    for setting in (
+        "core.hooksPath=/dev/null",
+        "core.fsmonitor=false",
+        "core.splitIndex=false",
+        "core.safecrlf=false",
+        "core.logAllRefUpdates=false",
+        "core.fsync=objects,reference,pack-metadata",
+        # Batch mode is what leaves tmp_objdir-* behind when git is stopped.
+        "core.fsyncMethod=fsync",
+        "gc.auto=0",
+        "maintenance.auto=false",
+    )
+    for word in ("-c", setting)
+]
+
+
+class GitRunner:
+    def run(
+        self,
+        site: Site,
+        *args: str,
+        stdin: bytes | Path = b"",
+        stdout: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        ok: Collection[int] = (0,),
+        discover: bool = False,
+        unstoppable: bool = False,
+    ) -> bytes:
+        check_interruption()
+        log.debug("git %s", shlex.join(args))
+        git = _git(os.environ.get("PATH"))
+        with ExitStack() as stack:
+            # The handle is held to the end, because GitPython kills a process whose handle is dropped.
+            handle = git.execute(
+                _command(site, args, env or {}, discover, stdout),
+                istream=stack.enter_context(stdin.open("rb")) if isinstance(stdin, Path) else subprocess.PIPE,
+                as_process=True,
+                env={**_ENVIRONMENT, **(env or {})},
+                start_new_session=True,
+                pass_fds=[lease.fd for lease in site.leases],
+            )
+            output, words = _wait(handle.proc, stdin, site.settings.timeout, unstoppable)
+        if (status := handle.proc.returncode) not in ok:
+            raise GitError("A git command failed.", "Git's own words say why; -v shows the commands.") from (
+                _Failure(words.decode(errors="replace").strip()[-4000:] or f"Git ended with status {status}.")
+            )
+        return output
+
+
+class _Failure(Exception):
+    """What git said."""
+
+
+def _command(
+    site: Site, args: tuple[str, ...], env: Mapping[str, str], discover: bool, stdout: Path | None
+) -> list[str]:
+    address = site.address
+    where = [] if discover else [f"--git-dir={address.git_dir}", f"--work-tree={address.root}"]
+    command = ["git", "-C", str(address.root), *where, "--no-pager", *_CONFIG, *args]
+    # GitPython can neither remove an inherited variable nor send output to a file.
+    if unset := [name for name in _UNSET if name in os.environ and name not in env]:
+        command = ["env", *(word for name in unset for word in ("-u", name)), *command]
+    return ["/bin/sh", "-c", 'exec "$@" >"$0"', str(stdout), *command] if stdout else command
+
+
+def _wait(
+    child: "subprocess.Popen[bytes]", stdin: bytes | Path, timeout: float, unstoppable: bool
+) -> tuple[bytes, bytes]:
+    data = stdin if isinstance(stdin, bytes) else b""
+    try:
+        if unstoppable:
+            with shielded():
+                return converse(child, data, None)
+        return converse(child, data, timeout)
+    except BaseException as error:
+        if unstoppable:
+            # Even TERM can make git leave a lock that the whole repository shares.
+            child.stdin and child.stdin.close()
+            child.wait()
+        end_group(child)
+        if isinstance(error, TimeoutError):
+            raise GitError("A git command timed out.", "If it needs longer, raise sandkeeper.timeout.") from error
+        raise
+
+
+@cache
+def _git(path: str | None) -> Any:
+    """GitPython is slow to import, and fails to when there is no git, so that waits for the first call."""
+    hint = "Install git {}.{} or newer, and put it on PATH.".format(*OLDEST)
+    if not shutil.which("git", path=path):
+        raise UnsupportedError("Git was not found.", hint)
+    try:
+        from git import Git
+
+        git = Git("/")
+        version = git.version_info
+    except Exception as error:
+        raise UnsupportedError("Git could not be run.", hint) from error
+    if version < OLDEST:
+        raise UnsupportedError(f"Git {'.'.join(map(str, version))} is too old.", hint)
+    return git
+
+
+def fields(output: bytes) -> list[bytes]:
+    """The fields of NUL-terminated output."""
+    return output.split(b"\0")[:-1]
+
+
+def quote(path: bytes) -> bytes:
+    """C quoting, which git reads wherever a newline or a colon would otherwise end a path."""
+    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n").replace(b"\r", b"\\r")

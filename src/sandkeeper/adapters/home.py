@@ -1,0 +1,46 @@
+"""The state directory."""
+
+import os
+from pathlib import Path
+
+from sandkeeper.domain.errors import UnsupportedError
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        chosen = path or os.environ.get("SANDKEEPER_HOME")
+        if not chosen:
+            from platformdirs import user_state_path
+
+            chosen = user_state_path("sandkeeper")
+        self.path = Path(os.path.realpath(os.path.expanduser(chosen)))
+        self.records = self.path / "records"
+        self.leases = self.path / "leases"
+        self.sandboxes = self.path / "sandboxes"
+        self.repositories = self.path / "repositories"
+        self.stores = self.path / "stores"
+        self.caches = self.path / "caches"
+
+    def check(self) -> None:
+        """Whoever can write our records decides what we delete, so it must be us alone."""
+        for path in (self.path, self.records):
+            if path.exists() and (path.stat().st_uid != os.geteuid() or not path.is_dir()):
+                raise UnsupportedError(
+                    f"The state directory {str(path)!r} is not a directory that you own.",
+                    "Set SANDKEEPER_HOME to a directory of your own.",
+                )
+
+    def make(self, folder: Path) -> Path:
+        if not folder.is_dir():
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            folder.mkdir(0o700, exist_ok=True)
+        return folder
+
+    def list(self, folder: Path, suffix: str = "") -> dict[str, Path]:
+        """The entries of one of our folders that end in `suffix`, by their names without it."""
+        self.check()
+        try:
+            names = sorted(os.listdir(folder))
+        except FileNotFoundError:
+            return {}
+        return {name.removesuffix(suffix): folder / name for name in names if name.endswith(suffix)}

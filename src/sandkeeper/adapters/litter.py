@@ -1,0 +1,48 @@
+"""Litter that other tools leave. We cannot prove whose it is, so it is reported and never deleted."""
+
+import glob
+import shlex
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from sandkeeper.domain.leftovers import Finding
+from sandkeeper.domain.ports import Disk
+from sandkeeper.domain.workspace import Address
+
+_LOCKS = ("packed-refs.lock", "packed-refs.new", "config.lock", "reftable/tables.list.lock", "refs/**/*.lock")
+# Git holds these for milliseconds. One that is younger than this may well be live.
+_STALE_AFTER = 2.0
+_NO_GIT = "When no git command is running in that repository: rm -r -- {}"
+_NO_AGENT = "When its agent has ended and you have saved what you need from it: rm -r -- {}"
+
+
+class ForeignLitter:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+
+    def find(self, repositories: Collection[Address], strangers: Collection[Path], now: float) -> list[Finding]:
+        found = []
+        for kind, path, reason, remedy in _candidates(repositories, strangers):
+            size, changed = self._disk.measure(path)
+            if changed and (kind != "shared lock" or now - changed > _STALE_AFTER):
+                remedy = remedy.format(shlex.quote(str(path)))
+                found.append(Finding(path, kind, reason, size, now - changed, remedy=remedy))
+        return found
+
+
+def _candidates(repositories: Collection[Address], strangers: Collection[Path]) -> Iterator[tuple[str, Path, str, str]]:
+    for common_dir in sorted({address.common_dir for address in repositories}):
+        for path in _matches(common_dir, "objects/tmp_objdir-*", "objects/tmp_pack_*", "objects/pack/tmp_pack_*"):
+            yield "temporary objects", path, "A git command was killed, or is still running.", _NO_GIT
+        for path in _matches(common_dir, *_LOCKS):
+            yield "shared lock", path, "A killed git left it, and later ones fail on it.", _NO_GIT
+    for path in _matches(Path(tempfile.gettempdir()), "ca-sandbox-*", "ca-cow-sandbox-*"):
+        yield "foreign sandbox", path, "Another tool made it.", _NO_AGENT
+    for path in strangers:
+        yield "unknown directory", path, "It is among our sandboxes, but has no record.", _NO_AGENT
+
+
+def _matches(directory: Path, *patterns: str) -> Iterator[Path]:
+    for pattern in patterns:
+        yield from (directory / name for name in sorted(glob.glob(pattern, root_dir=directory, recursive=True)))

@@ -1,0 +1,147 @@
+"""Running users' commands, and seeing who works where."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sandkeeper.adapters.children import LOCATING, converse, end_group
+from sandkeeper.domain.errors import CommandError
+from sandkeeper.domain.interruption import check_interruption
+from sandkeeper.domain.workspace import Lease, to_bytes, to_text
+
+_FORWARDED = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
+
+
+class LocalProcesses:
+    """Without `see_callers`, this process and its ancestors do not count as working anywhere."""
+
+    def __init__(self, *, see_callers: bool = True) -> None:
+        self._see_callers = see_callers
+
+    def run(
+        self,
+        command: Sequence[str],
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        leases: Sequence[Lease],
+        input: str | bytes | None = None,
+        capture_output: bool = False,
+        text: bool = False,
+        timeout: float | None = None,
+        check: bool = False,
+        foreground: bool = False,
+        **_: Any,
+    ) -> "subprocess.CompletedProcess[Any]":
+        check_interruption()
+        inherited = {name: value for name, value in os.environ.items() if name not in LOCATING}
+        pipe = subprocess.PIPE if capture_output else None
+        try:
+            child = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env={**inherited, "PWD": str(cwd), **env},
+                stdin=None if input is None else subprocess.PIPE,
+                stdout=pipe,
+                stderr=pipe,
+                pass_fds=[lease.fd for lease in leases],
+                # A background group that touched the terminal would be stopped, and we would wait for ever.
+                start_new_session=not foreground,
+                process_group=0 if foreground else None,
+            )
+        except OSError as error:
+            code = 127 if isinstance(error, FileNotFoundError) else 126
+            hint = "Check its spelling, that it is on PATH, and that it is executable."
+            raise CommandError(f"{command[0]!r} could not be started.", hint, code) from error
+        try:
+            if foreground:
+                _attend(child)
+            output = converse(child, to_bytes(input) if isinstance(input, str) else input or b"", timeout)
+        except TimeoutError:
+            raise subprocess.TimeoutExpired(command, timeout or 0) from None
+        finally:
+            end_group(child)
+        streams = [to_text(each) if text else each for each in output] if capture_output else [None, None]
+        result = subprocess.CompletedProcess(command, child.returncode, *streams)
+        if check:
+            result.check_returncode()
+        return result
+
+    def working_directories(self) -> dict[int, Path]:
+        if not os.path.isdir("/proc/self"):  # pragma: no cover
+            return _ask_lsof()
+        found = {}
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with suppress(OSError):
+                found[int(pid)] = Path(os.readlink(f"/proc/{pid}/cwd"))
+        caller = 0 if self._see_callers else os.getpid()
+        with suppress(OSError):
+            while caller:
+                found.pop(caller, None)
+                caller = int(Path(f"/proc/{caller}/stat").read_bytes().rpartition(b")")[2].split()[1])
+        return found
+
+
+def _attend(child: "subprocess.Popen[bytes]") -> None:
+    """Stand in for the child until it exits, as a shell does: it has the terminal, and gets our signals."""
+
+    def forward(number: int, _frame: object = None) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, number)
+
+    # What we were told to ignore, as under nohup, stays ignored.
+    heeded = [number for number in _FORWARDED if signal.getsignal(number) is not signal.SIG_IGN]
+    handlers = {number: signal.signal(number, forward) for number in heeded}
+    try:
+        check_interruption()
+        while True:
+            with _terminal_lent_to(child.pid) as lent:
+                if lent:
+                    # It may have been stopped for touching the terminal before it had it.
+                    forward(signal.SIGCONT)
+                _, status = os.waitpid(child.pid, os.WUNTRACED)
+            if not os.WIFSTOPPED(status):
+                child.returncode = os.waitstatus_to_exitcode(status)
+                return
+            if os.WSTOPSIG(status) != signal.SIGSTOP:
+                # Ctrl-Z: stop too, so that the shell gets its prompt back, and go on together.
+                os.kill(os.getpid(), signal.SIGTSTP)
+                forward(signal.SIGCONT)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _terminal_lent_to(group: int) -> Iterator[bool]:
+    terminal, lent = -1, False
+    with suppress(OSError):
+        terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
+        if os.tcgetpgrp(terminal) == os.getpgrp():
+            os.tcsetpgrp(terminal, group)
+            lent = True
+    try:
+        yield lent
+    finally:
+        if lent:
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTOU})
+            with suppress(OSError):
+                os.tcsetpgrp(terminal, os.getpgrp())
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if terminal >= 0:
+            os.close(terminal)
+
+
+def _ask_lsof() -> dict[int, Path]:  # pragma: no cover
+    found, pid = {}, 0
+    with suppress(OSError):
+        for line in subprocess.run(["lsof", "-d", "cwd", "-Fpn"], capture_output=True, cwd="/").stdout.splitlines():
+            if line.startswith(b"p"):
+                pid = int(line[1:])
+            elif line.startswith(b"n"):
+                found[pid] = Path(os.fsdecode(line[1:]))
+    return found

@@ -1,0 +1,39 @@
+"""Stamps: what `stat` says about a file, as proof that it has not changed.
+
+The change time is the heart of a stamp, because no program can set it. But the file system's clock ticks, and
+two writes within one tick leave one time. So a stamp is trusted only if its tick was over when it was taken.
+"""
+
+import os
+import struct
+import time
+from collections.abc import Iterable
+from itertools import starmap
+from operator import attrgetter
+
+_LAYOUT = struct.Struct("qdqQI")
+_fields = attrgetter("st_ctime_ns", "st_mtime", "st_size", "st_ino", "st_mode")
+SIZE = _LAYOUT.size
+UNTRUSTED = bytes(SIZE)
+
+
+def of(status: os.stat_result) -> bytes:
+    return _LAYOUT.pack(*_fields(status))
+
+
+def of_all(statuses: Iterable[os.stat_result]) -> bytes:
+    return b"".join(starmap(_LAYOUT.pack, map(_fields, statuses)))
+
+
+def trusted(status: os.stat_result, since_ns: int) -> bytes:
+    """The stamp of a status taken after `since_ns`, or one that matches nothing."""
+    return of(status) if _settles_at(status.st_ctime_ns) < since_ns else UNTRUSTED
+
+
+def time_to_settle(ctime_ns: int) -> float:
+    return min(2.0, max(0, _settles_at(ctime_ns) - time.time_ns()) / 1e9)
+
+
+def _settles_at(ctime_ns: int) -> int:
+    # A kernel tick is at most 10 ms. Whole seconds betray a file system that ticks in one or two.
+    return ctime_ns + (20_000_000 if ctime_ns % 1_000_000_000 else 2_020_000_000)
