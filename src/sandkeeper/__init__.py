@@ -1,0 +1,53 @@
+"""Disposable sandboxes and per-turn checkpoints for coding agents that leak nothing and lose nothing."""
+
+import logging
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sandkeeper.aio import AsyncKeeper as AsyncKeeper
+    from sandkeeper.domain.changes import Diff as Diff
+    from sandkeeper.domain.changes import Rewrite as Rewrite
+    from sandkeeper.domain.checkpoint import Checkpoint as Checkpoint
+    from sandkeeper.domain.errors import CaptureError as CaptureError
+    from sandkeeper.domain.errors import ConflictError as ConflictError
+    from sandkeeper.domain.errors import NotFoundError as NotFoundError
+    from sandkeeper.domain.errors import RefusedError as RefusedError
+    from sandkeeper.domain.errors import SandboxCreationError as SandboxCreationError
+    from sandkeeper.domain.errors import SandkeeperError as SandkeeperError
+    from sandkeeper.domain.errors import UsageError as UsageError
+    from sandkeeper.domain.sandbox import Outcome as Outcome
+    from sandkeeper.domain.sandbox import SandboxStatus as SandboxStatus
+    from sandkeeper.handles import CopyOnWriteSandbox as CopyOnWriteSandbox
+    from sandkeeper.handles import GitWorktreeSandbox as GitWorktreeSandbox
+    from sandkeeper.handles import Sandbox as Sandbox
+    from sandkeeper.handles import Workspace as Workspace
+    from sandkeeper.keeper import Keeper as Keeper
+    from sandkeeper.services.cleanup import CleanupService as CleanupService
+
+# Loaded on first use, so that the command starts quickly and asyncio is imported only by those who want it.
+_MODULES = {
+    name: module
+    for module, names in {
+        "aio": "AsyncKeeper",
+        "domain.changes": "Diff Rewrite",
+        "domain.checkpoint": "Checkpoint",
+        "domain.errors": "CaptureError ConflictError NotFoundError RefusedError SandboxCreationError "
+        "SandkeeperError UsageError",
+        "domain.sandbox": "Outcome SandboxStatus",
+        "handles": "CopyOnWriteSandbox GitWorktreeSandbox Sandbox Workspace",
+        "keeper": "Keeper",
+        "services.cleanup": "CleanupService",
+    }.items()
+    for name in names.split()
+}
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

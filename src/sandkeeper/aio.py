@@ -1,0 +1,135 @@
+"""`Keeper` for asyncio. Each call runs the same code in a thread of its own."""
+
+import asyncio
+import builtins
+import contextvars
+import functools
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar, Unpack
+
+from sandkeeper.domain.interruption import interruptible, shielded
+from sandkeeper.domain.sandbox import Outcome, SandboxKind, SandboxOptions, SandboxStatus
+from sandkeeper.handles import Sandbox, StrPath, Workspace
+from sandkeeper.keeper import Keeper, KeeperOptions
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+async def _in_thread(work: Callable[[], R], take_back: Callable[[R], object] | None = None) -> R:
+    """If the task is cancelled, stop the work and wait until it has cleaned up, or `take_back` what it made."""
+    stop, result = threading.Event(), Future[R]()
+
+    def run() -> None:
+        try:
+            with interruptible(stop):
+                result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    # Not the loop's executor: a few long commands would use up its threads and starve every other call.
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="sandkeeper").start()
+    done, cancelled = asyncio.wrap_future(result), None
+    while not done.done():
+        try:
+            await asyncio.wait([done])
+        except asyncio.CancelledError as error:
+            cancelled = error
+            stop.set()
+    if not cancelled:
+        return done.result()
+    if not done.exception() and take_back:
+        await _in_thread(lambda: take_back(done.result()))
+    raise cancelled
+
+
+def _take_back(box: Sandbox) -> None:
+    with shielded():
+        box.remove()
+
+
+def _mirror(method: Callable[Concatenate[Any, P], R]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, R]]:
+    @functools.wraps(method)
+    async def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await _in_thread(lambda: method(self._sync, *args, **kwargs))
+
+    return call
+
+
+class AsyncWorkspace:
+    def __init__(self, workspace: Workspace) -> None:
+        self._sync = workspace
+        self.path: Path = workspace.path
+
+    checkpoint = _mirror(Workspace.checkpoint)
+    log = _mirror(Workspace.log)
+    diff = _mirror(Workspace.diff)
+    restore = _mirror(Workspace.restore)
+    revert = _mirror(Workspace.revert)
+
+
+class AsyncSandbox(AsyncWorkspace):
+    _sync: Sandbox
+    name: str
+    kind: SandboxKind
+    branch: str | None
+    source: Path
+    created: float
+    ttl: float
+    status: SandboxStatus
+    held: bool
+    outcome: Outcome | None
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in AsyncSandbox.__annotations__ or name == "_sync":
+            raise AttributeError(name)
+        return getattr(self._sync, name)
+
+    run = _mirror(Sandbox.run)
+    apply = _mirror(Sandbox.apply)
+    keep = _mirror(Sandbox.keep)
+    remove = _mirror(Sandbox.remove)
+
+
+class AsyncKeeper:
+    """Takes `Keeper`'s arguments and has its methods, as coroutines. Cancelling one stops git and leaves nothing."""
+
+    def __init__(
+        self,
+        *,
+        home: StrPath | None = None,
+        wrap: Callable[[str, Any], Any] | None = None,
+        **options: Unpack[KeeperOptions],
+    ) -> None:
+        self._sync = Keeper(home=home, wrap=wrap, **options)
+        self.home = self._sync.home
+
+    @asynccontextmanager
+    async def sandbox(self, source: StrPath = ".", **options: Unpack[SandboxOptions]) -> AsyncIterator[AsyncSandbox]:
+        """A held sandbox, for `async with`."""
+        box = await _in_thread(lambda: self._sync.sandbox(source, **options).__enter__(), Sandbox.__exit__)
+        try:
+            yield AsyncSandbox(box)
+        finally:
+            await _in_thread(box.__exit__)
+
+    async def create(self, source: StrPath = ".", **options: Unpack[SandboxOptions]) -> AsyncSandbox:
+        """A kept sandbox."""
+        return AsyncSandbox(await _in_thread(lambda: self._sync.create(source, **options), _take_back))
+
+    async def workspace(self, directory: StrPath = ".") -> AsyncWorkspace:
+        found = await _in_thread(lambda: self._sync.workspace(directory))
+        return AsyncSandbox(found) if isinstance(found, Sandbox) else AsyncWorkspace(found)
+
+    async def get(self, name: StrPath, source: StrPath = ".") -> AsyncSandbox:
+        return AsyncSandbox(await _in_thread(lambda: self._sync.get(name, source)))
+
+    async def list(self, source: StrPath | None = None) -> builtins.list[AsyncSandbox]:
+        return [AsyncSandbox(box) for box in await _in_thread(lambda: self._sync.list(source))]
+
+    scan = _mirror(Keeper.scan)
+    purge = _mirror(Keeper.purge)

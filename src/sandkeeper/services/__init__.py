@@ -1,0 +1,1 @@
+"""What sandkeeper does, in terms of ports alone."""

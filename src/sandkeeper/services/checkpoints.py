@@ -1,0 +1,147 @@
+"""Taking checkpoints, finding them, and comparing them."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sandkeeper.domain.changes import Diff
+from sandkeeper.domain.checkpoint import (
+    REFS,
+    RESCUES,
+    Checkpoint,
+    CheckpointKind,
+    Series,
+    Snapshot,
+    check_label,
+    choose,
+    is_under,
+    space_of,
+)
+from sandkeeper.domain.errors import CaptureError, NotFoundError, failing_as
+from sandkeeper.domain.interruption import check_interruption, shielded
+from sandkeeper.domain.ports import Ports
+from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.workspace import MAIN, Address, Site
+from sandkeeper.services.operations import Operation, Operations, tidying
+
+
+class CheckpointService:
+    def __init__(self, ports: Ports, operations: Operations) -> None:
+        self._ports = ports
+        self._operations = operations
+
+    def take(self, address: Address, label: str) -> Checkpoint:
+        check_label(label)
+        with (
+            failing_as(CaptureError, "The checkpoint could not be taken."),
+            self._operations.locking(address) as site,
+            self._operations.begin(site) as operation,
+        ):
+            last, previous = self.latest(site)
+            now = operation.stage.snapshot(operation.site, previous, limit=site.settings.max_capture_size)
+            checkpoint = self.commit(operation, now, previous, CheckpointKind.CHECKPOINT, label, head=site.head)
+            checkpoint = self.publish(operation, checkpoint, Series(address.space).after(last, operation.id))
+            operation.stage.remember(site)
+            return checkpoint
+
+    def log(self, address: Address) -> list[Checkpoint]:
+        with self._operations.using(address) as site:
+            return [each for each in self._own(site) if each.kind is not CheckpointKind.START]
+
+    def diff(self, address: Address, old: str | None, new: str | None, stat: bool) -> Diff:
+        with self._operations.using(address) as site:
+            _, previous = self.latest(site)
+            if old is not None:
+                before = self.files_of(site, self.find(site, old))
+            elif not (default := self.start_of(site) if address.is_sandbox else previous):
+                raise NotFoundError("There is no checkpoint to compare with.", "Take one: sandkeeper checkpoint")
+            else:
+                before = default
+            after = None if new is None else self.files_of(site, self.find(site, new))
+            with self._operations.begin(site) as operation:
+                stage = operation.stage
+                after = after or stage.snapshot(operation.site, previous, limit=site.settings.max_capture_size)
+                # A file that is there but was left out has not been deleted.
+                left_out, edits = after.left_out(), stage.edits(before.tree, after.tree)
+                unseen = {edit.path for edit in edits if not edit.new and is_under(edit.path, left_out)}
+                roots = [root for root in left_out if any(is_under(path, {root}) for path in unseen)]
+                patch = stage.patch(before.tree, after.tree, without=roots, stat=stat)
+                return Diff(tuple(edit.change for edit in edits if edit.path not in unseen), patch, after.skipped)
+
+    def find(self, site: Site, name: str) -> Checkpoint:
+        """A label names a checkpoint of this workspace; a hash, one of any workspace of the repository."""
+        if not (found := self.lookup(site, name)):
+            raise NotFoundError(f"There is no checkpoint {name[:80]!r}.", "`sandkeeper log` lists them.")
+        return found
+
+    def lookup(self, site: Site, name: str) -> Checkpoint | None:
+        history = self._ports.history
+        if len(name) >= 40 and (exact := history.list(site, REFS, commit=name)):
+            return exact[0]
+        own = self._own(site)
+        return next((each for each in own if name and each.label == name), None) or choose(
+            name, history.list(site, REFS)
+        )
+
+    def latest(self, site: Site) -> tuple[Checkpoint | None, Snapshot | None]:
+        """The workspace's last checkpoint, or a sandbox's start, and its files."""
+        found = self._ports.history.list(site, Series(site.address.space).pattern, newest=1)
+        return (found[0], self.files_of(site, found[0])) if found else (None, None)
+
+    def series(self, site: Site) -> Sequence[Checkpoint]:
+        return self._ports.history.list(site, Series(site.address.space).pattern)
+
+    def start_of(self, site: Site) -> Snapshot | None:
+        found = self._ports.history.list(site, Series(site.address.space).ref(0, "*"))
+        return self.files_of(site, found[0]) if found else None
+
+    def files_of(self, site: Site, checkpoint: Checkpoint) -> Snapshot:
+        return self._ports.history.snapshot(site, checkpoint.commit)
+
+    def commit(
+        self,
+        operation: Operation,
+        files: Snapshot,
+        previous: Snapshot | None,
+        kind: CheckpointKind,
+        label: str,
+        /,
+        **notes: Any,
+    ) -> Checkpoint:
+        """A private commit. It holds the previous files but not their commit, so that history can expire."""
+        before = operation.stage.commit(replace(previous, facts={})) if previous else None
+        note = Checkpoint("", label, kind, self._ports.clock.now(), skipped=files.skipped, previous=before, **notes)
+        return replace(note, commit=operation.stage.commit(files, note))
+
+    def publish(self, operation: Operation, checkpoint: Checkpoint, *refs: str) -> Checkpoint:
+        """Objects first, flushed, and only then refs. If that fails, no ref stays."""
+        history = self._ports.history
+        check_interruption()
+        with shielded():
+            operation.stage.publish()
+            try:
+                for ref in refs:
+                    history.add(operation.site, ref, checkpoint.commit)
+            except BaseException:
+                with tidying("withdraw a ref"):
+                    history.delete(operation.site, refs)
+                raise
+        return replace(checkpoint, ref=refs[-1])
+
+    def _own(self, site: Site) -> Sequence[Checkpoint]:
+        """Newest first. The main checkout also shows the rescues of workspaces that are gone."""
+        address, history = site.address, self._ports.history
+        rescues = history.list(site, Series("*" if address.space == MAIN else address.space, RESCUES).pattern)
+        if any(space_of(each.ref) != address.space for each in rescues):
+            others = {record.id for record in self._ports.records.all() if isinstance(record, SandboxRecord)}
+            others |= self._ports.repositories.living_spaces(address) - {MAIN}
+            rescues = [each for each in rescues if space_of(each.ref) not in others]
+        return list(
+            heapq.merge(
+                self.series(site),
+                sorted(rescues, key=lambda each: each.created, reverse=True),
+                key=lambda each: each.created,
+                reverse=True,
+            )
+        )

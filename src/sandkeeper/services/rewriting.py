@@ -1,0 +1,133 @@
+"""Changing a workspace's files so that it can be undone, and finished after a kill.
+
+The whole change is worked out from snapshots, and the new contents are written aside, before any file is touched.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sandkeeper.domain.changes import Change, Edit, Rewrite
+from sandkeeper.domain.checkpoint import UNFINISHED, Checkpoint, CheckpointKind, Series, Snapshot, is_under
+from sandkeeper.domain.errors import RefusedError, SandkeeperError, some
+from sandkeeper.domain.interruption import check_interruption, shielded
+from sandkeeper.domain.ports import Ports
+from sandkeeper.domain.workspace import Site
+from sandkeeper.services.checkpoints import CheckpointService
+from sandkeeper.services.operations import Operation, Operations, tidying
+
+
+@dataclass(frozen=True)
+class Job:
+    """`plan` gives the edits for the files as they are. The same command gives the same `key`."""
+
+    key: str
+    label: str
+    plan: Callable[[Snapshot], Sequence[Edit]]
+    filters: Mapping[str, str]
+    involves: Collection[str] = ()
+
+
+class Rewriter:
+    def __init__(self, ports: Ports, operations: Operations, checkpoints: CheckpointService) -> None:
+        self._ports = ports
+        self._operations = operations
+        self._checkpoints = checkpoints
+
+    def run(self, operation: Operation, job: Job, dry_run: bool) -> tuple[Rewrite, list[str]]:
+        """The result, and the markers to pass to `finish`. A marker is a second ref to an unfinished job's undo."""
+        site, checkpoints = operation.site, self._checkpoints
+        last, previous = checkpoints.latest(site)
+        markers = self._ports.history.list(site, Series(site.address.space, UNFINISHED).pattern)
+        refs = [marker.ref for marker in markers]
+        next_ref = Series(site.address.space).after(last, operation.id)
+        for first in markers:
+            if first.operation == job.key and (rest := self._rest_of(operation, job, first, previous)):
+                edits, changes = rest
+                if dry_run:
+                    return Rewrite(None, changes), []
+                self.prepare(operation, edits, job.filters)
+                if first.commit not in (each.commit for each in checkpoints.series(site)):
+                    checkpoints.publish(operation, first, next_ref)
+                self.perform(operation, edits, first)
+                return Rewrite(first.commit, changes), refs
+
+        now, edits = self._plan(operation, job, previous)
+        changes = tuple(edit.change for edit in edits)
+        if dry_run:
+            self._check(operation, edits)
+            return Rewrite(None, changes), []
+        self.prepare(operation, edits, {**now.filters, **job.filters})
+        now = replace(now, facts={change.path: change.status for change in changes})
+        undo = checkpoints.commit(
+            operation, now, previous, CheckpointKind.UNDO, job.label, head=site.head, operation=job.key
+        )
+        marker = [Series(site.address.space, UNFINISHED).ref(0, operation.id)] if edits else []
+        checkpoints.publish(operation, undo, *marker, next_ref)
+        operation.stage.remember(site)
+        self.perform(operation, edits, undo)
+        return Rewrite(undo.commit, changes), refs + marker
+
+    def finish(self, site: Site, markers: Sequence[str]) -> None:
+        """The very last step, so that after a kill at any earlier one the command returns its first undo."""
+        with tidying("note that the change is finished"):
+            self._ports.history.delete(replace(site, leases=()), markers)
+
+    def prepare(self, operation: Operation, edits: Sequence[Edit], filters: Mapping[str, str]) -> None:
+        self._check(operation, edits)
+        if edits:
+            self._operations.announce(operation, operation.stage.directories_for(operation.site, edits))
+            operation.stage.prepare(operation.site, edits, filters)
+        check_interruption()
+
+    def perform(self, operation: Operation, edits: Sequence[Edit], undo: Checkpoint | None = None) -> None:
+        site, stage = operation.site, operation.stage
+        try:
+            with shielded():
+                # Deletions first: they make way where a file becomes a directory, or a directory a file.
+                for edit in sorted(edits, key=lambda edit: bool(edit.new)):
+                    stage.perform(site, edit)
+                self._ports.disk.flush(*(site.address.root / each for each in stage.directories_for(site, edits)))
+        except (OSError, RefusedError) as error:
+            if not undo:
+                raise
+            kind = RefusedError if isinstance(error, RefusedError) else SandkeeperError
+            hint = f"Run the command again to finish, or go back: sandkeeper restore {undo.commit[:12]}"
+            raise kind("Only some of the files were changed.", hint) from error
+
+    def _plan(self, operation: Operation, job: Job, previous: Snapshot | None) -> tuple[Snapshot, Sequence[Edit]]:
+        site, limit = operation.site, operation.site.settings.max_capture_size
+        now = operation.stage.snapshot(site, previous, limit=limit)
+        edits = job.plan(now)
+        # A file that is ignored now must be in the undo before it can be replaced.
+        ignored, touched = set(now.ignored), {*job.involves, *(edit.path for edit in edits)}
+        exists = self._ports.disk.exists
+        if hidden := [path for path in touched if is_under(path, ignored) and exists(site.address.root / path)]:
+            now = operation.stage.snapshot(site, previous, also=hidden, limit=limit)
+            edits = job.plan(now)
+        return now, edits
+
+    def _rest_of(
+        self, operation: Operation, job: Job, first: Checkpoint, previous: Snapshot | None
+    ) -> tuple[Sequence[Edit], tuple[Change, ...]] | None:
+        """What a killed run of this job left to do, unless something else has changed the files since."""
+        before = self._checkpoints.files_of(operation.site, first)
+        now = operation.stage.snapshot(operation.site, previous, also=before.facts)
+        planned = {edit.path: edit for edit in job.plan(before)}
+        # The job may have changed a .gitignore, which brings files into view and takes others out of it.
+        unseen = before.left_out() | now.left_out()
+        for done in operation.stage.edits(before.tree, now.tree):
+            if done.path in planned:
+                if planned.pop(done.path).new != done.new:
+                    return None
+            elif done.path not in before.facts and not is_under(done.path, unseen):
+                return None
+        if not planned.keys() <= before.facts.keys():
+            return None
+        return list(planned.values()), tuple(Change(*each) for each in before.facts.items())
+
+    def _check(self, operation: Operation, edits: Sequence[Edit]) -> None:
+        if blocked := operation.stage.obstacles(operation.site, edits):
+            raise RefusedError(
+                f"Changing {some(blocked)} would destroy something that cannot be saved, or is not permitted.",
+                "Nothing was changed. Move what is in the way, or check the permissions, then try again.",
+            )

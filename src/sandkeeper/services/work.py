@@ -1,0 +1,98 @@
+"""A sandbox's start, the work done since, and its rescue."""
+
+from dataclasses import replace
+
+from sandkeeper.domain.checkpoint import RESCUES, CheckpointKind, Series, SkipReason, Snapshot
+from sandkeeper.domain.errors import RefusedError, some
+from sandkeeper.domain.ports import Ports, Stage
+from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.workspace import Site
+from sandkeeper.services.checkpoints import CheckpointService
+from sandkeeper.services.operations import Operation, Operations
+
+_SAVE_BY_HAND = "Move or push what you need from it and remove it again, or give it up with --discard."
+
+
+class WorkService:
+    def __init__(self, ports: Ports, operations: Operations, checkpoints: CheckpointService) -> None:
+        self._ports = ports
+        self._operations = operations
+        self._checkpoints = checkpoints
+
+    def note_start(self, operation: Operation, site: Site, *, pristine_index: bool) -> None:
+        """What a sandbox is made with is not work, even where it cannot be captured."""
+        ports, files = self._ports, operation.stage.snapshot(site, None)
+        facts = {
+            f"skipped:{each.path}": ports.disk.fingerprint(site.address.root / each.path) for each in files.skipped
+        }
+        if not (site.address.plain or pristine_index):
+            facts |= {f"staged:{path}": blob for path, blob in ports.inspector.staged(site).items()}
+        start = self._checkpoints.commit(
+            operation, replace(files, facts=facts), None, CheckpointKind.START, "start", head=site.head
+        )
+        self._checkpoints.publish(operation, start, Series(site.address.space).ref(0, operation.id))
+        operation.stage.remember(site)
+
+    def rescue(self, record: SandboxRecord, site: Site) -> tuple[str | None, tuple[str, ...]]:
+        """Save the work, or refuse. Gives the rescue, if there was work, and the paths that are not in it."""
+        ports, checkpoints = self._ports, self._checkpoints
+        start = checkpoints.start_of(site)
+        with self._operations.begin(site.at(record.source)) as operation:
+            site, stage = operation.site.at(record.address), operation.stage
+            present = ports.disk.exists(record.path)
+            now = stage.snapshot(site, checkpoints.latest(site)[1]) if present else start
+            if not now:
+                return None, ()
+            if present and (unsaved := self.changed_but_skipped(site, now, start)):
+                raise RefusedError(f"It has work that cannot be saved: {some(unsaved)}.", _SAVE_BY_HAND)
+            staged, commits = self._work_in_git(stage, site, record, start)
+            dropped = tuple(sorted(now.left_out())) if present else ()
+            if start and now.tree == start.tree and not staged and not commits:
+                return None, dropped
+
+            # A removal that was cut short may have saved all this already.
+            series = Series(record.source.space, RESCUES)
+            for earlier in ports.history.list(site, f"{series.pattern}-{record.id}-*"):
+                same = (earlier.head, earlier.staged, earlier.commits) == (site.head, staged, commits)
+                if same and checkpoints.files_of(site, earlier).tree == now.tree:
+                    return earlier.commit, dropped
+            notes = {"head": site.head, "sandbox": record.name, "staged": staged, "commits": commits}
+            label = f"rescue of {record.name}"
+            rescue = checkpoints.commit(operation, replace(now, facts={}), start, CheckpointKind.RESCUE, label, **notes)
+            checkpoints.publish(operation, rescue, series.ref(int(rescue.created), f"{record.id}-{operation.id}"))
+            return rescue.commit, dropped
+
+    def changed_but_skipped(
+        self, site: Site, now: Snapshot, start: Snapshot | None, *, applying: bool = False
+    ) -> list[str]:
+        """Skipped paths that hold work. A clean clone has none to lose, but `apply` could not carry it over."""
+        ports, found = self._ports, []
+        for each in now.skipped:
+            fingerprint = start and start.facts.get(f"skipped:{each.path}")
+            if each.reason == SkipReason.SPECIAL or (
+                fingerprint and fingerprint == ports.disk.fingerprint(site.address.root / each.path)
+            ):
+                continue
+            clone = each.reason == SkipReason.SUBMODULE or (each.reason == SkipReason.NESTED and not applying)
+            if not clone or ports.inspector.nested_work(site, each.path, self._pinned(site, start, each.path)):
+                found.append(each.path)
+        return found
+
+    def _pinned(self, site: Site, start: Snapshot | None, path: str) -> str | None:
+        """The commit that a submodule was at when the sandbox was made, which therefore exists elsewhere."""
+        return self._ports.inspector.pinned(site, start.tree).get(path) if start else None
+
+    def _work_in_git(
+        self, stage: Stage, site: Site, record: SandboxRecord, start: Snapshot | None
+    ) -> tuple[str | None, tuple[str, ...]]:
+        """A commit of the index if it has content that nothing else does, and the commits that only we reach."""
+        if site.address.plain:
+            return None, ()
+        inspector, facts = self._ports.inspector, start.facts if start else {}
+        if inspector.submodule_commits(site, start.tree if start else None):
+            raise RefusedError("One of its submodules has commits that exist nowhere else.", _SAVE_BY_HAND)
+        staged_only = any(
+            blob not in (facts.get(f"staged:{path}"), stage.blob_at(site, path))
+            for path, blob in inspector.staged(site).items()
+        )
+        return stage.index_commit(site) if staged_only else None, inspector.lone_commits(site, record.base)
