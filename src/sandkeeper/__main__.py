@@ -1,0 +1,3 @@
+from sandkeeper.cli.main import main
+
+raise SystemExit(main())

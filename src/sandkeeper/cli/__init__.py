@@ -1,0 +1,1 @@
+"""The `sandkeeper` command: argument parsing and presentation."""

@@ -1,0 +1,63 @@
+"""What a command has to say, for people and as JSON."""
+
+import base64
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from sandkeeper.cli import terminal
+from sandkeeper.domain.errors import ConflictError, SandkeeperError, explain
+from sandkeeper.domain.workspace import to_bytes
+
+SCHEMA = 1
+_EXIT_CODES = {"usage": 2, "refused": 3, "conflict": 4}
+
+
+@dataclass
+class Answer:
+    """`data` or `present` goes to standard output, and `notes` to standard error."""
+
+    data: dict[str, Any] | None = None
+    present: Callable[[], None] | None = None
+    notes: list[str] = field(default_factory=list)
+    code: int = 0
+
+    def show(self, *, as_json: bool) -> None:
+        if as_json and self.data is not None:
+            terminal.write(json.dumps({"schema": SCHEMA, **_jsonable(self.data)}).encode() + b"\n")
+        elif self.present:
+            self.present()
+        for note in self.notes:
+            terminal.note(note)
+
+
+def failure(error: SandkeeperError) -> Answer:
+    cause = explain(error.__cause__) if error.__cause__ else None
+    data: dict[str, Any] = {"error": {"kind": error.kind, "message": error.message, "hint": error.hint, "cause": cause}}
+    notes = [f"error: {error.message}", *([f"cause: {cause}"] if cause else [])]
+    if isinstance(error, ConflictError):
+        data |= {"undo": None, "changes": [], "conflicts": error.conflicts}
+        notes += [f"conflict: {path}" for path in error.conflicts]
+    return Answer(data, None, [*notes, f"hint: {error.hint}"], _EXIT_CODES.get(error.kind, 1))
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _jsonable(value: Any) -> Any:
+    """JSON can carry only Unicode, so a path that is not UTF-8 is given a second time, exactly."""
+    if isinstance(value, dict):
+        plain = {key: _jsonable(each) for key, each in value.items()}
+        if "path" in value and plain["path"] != str(value["path"]):
+            plain["path_base64"] = base64.b64encode(to_bytes(str(value["path"]))).decode()
+        return plain
+    if isinstance(value, list | tuple):
+        return [_jsonable(each) for each in value]
+    if value is None or isinstance(value, int | float):
+        return value
+    if hasattr(value, "__dataclass_fields__"):
+        return _jsonable(vars(value))
+    return "".join("\ufffd" if "\ud800" <= letter <= "\udfff" else letter for letter in str(value))

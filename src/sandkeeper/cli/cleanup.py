@@ -1,0 +1,56 @@
+"""`scan` and `purge`."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Sequence
+
+from sandkeeper.cli import terminal
+from sandkeeper.cli.answer import Answer
+from sandkeeper.domain.leftovers import Finding
+from sandkeeper.domain.settings import format_duration, format_size
+from sandkeeper.keeper import Keeper
+
+
+def do_scan(keeper: Keeper, args: Namespace) -> Answer:
+    scan = keeper.scan(args.directory)
+
+    def present() -> None:
+        _section("Leftovers, which `sandkeeper purge` reclaims", scan.leftovers)
+        _section("Kept", scan.kept)
+        _section("Not ours, and never deleted by us", scan.foreign)
+        totals = (f"{_size(found)} {name}" for name, found in vars(scan).items())
+        terminal.line(f"Total: {_size((*scan.leftovers, *scan.kept, *scan.foreign))} ({', '.join(totals)})")
+
+    return Answer(vars(scan), present)
+
+
+def do_purge(keeper: Keeper, args: Namespace) -> Answer:
+    purge = keeper.purge(dry_run=args.dry_run)
+
+    def present() -> None:
+        _section("Would be purged" if args.dry_run else "Purged", purge.purged)
+        _section("Kept", purge.kept)
+        _section("Failed", purge.failed)
+        terminal.line(f"{'Would reclaim' if args.dry_run else 'Reclaimed'} {_size(purge.purged)}.")
+
+    return Answer(vars(purge), present, code=int(bool(purge.failed)))
+
+
+def _section(title: str, findings: Sequence[Finding]) -> None:
+    """The largest first. A path is too long for a column, so it has a line of its own."""
+    if findings:
+        terminal.line(f"{title}:")
+        for each in sorted(findings, key=lambda each: -each.bytes):
+            terminal.line(f"{format_size(each.bytes):>11} {format_duration(each.age):>4}  {each.kind}: {each.path}")
+            for detail in filter(None, (each.reason, each.remedy, _way_back(each))):
+                terminal.line(f"{'':18}{detail}")
+        terminal.line("")
+
+
+def _way_back(finding: Finding) -> str | None:
+    where = shlex.quote(str(finding.source))
+    return finding.rescue and f"Its work is saved: sandkeeper -C {where} create --from {finding.rescue[:12]}"
+
+
+def _size(findings: Sequence[Finding]) -> str:
+    return format_size(sum(each.bytes for each in findings))

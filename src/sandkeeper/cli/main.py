@@ -1,0 +1,117 @@
+"""From arguments to an exit code."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+
+from sandkeeper.cli import parser, terminal
+from sandkeeper.cli.answer import Answer, failure
+from sandkeeper.domain.errors import CommandError, InterruptError, SandkeeperError
+from sandkeeper.domain.interruption import interruptible
+
+_MODULES = {
+    command: module
+    for module, commands in {
+        "sandboxes": "create list path remove",
+        "run": "run",
+        "checkpoints": "checkpoint log diff restore revert apply",
+        "cleanup": "scan purge",
+        "hook": "hook",
+    }.items()
+    for command in commands.split()
+}
+_RUN_FAILED = 125
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    ours = words[: words.index("--")] if "--" in words else words
+    verb = "".join(ours[parser.command_index(ours) :][:1])
+    received: list[int] = []
+    try:
+        try:
+            args = parser.parse(words)
+            if args.command not in _MODULES:
+                return _hand_over(args)
+            with _logging(args.verbose), _stopping_on_signals(received):
+                answer = _dispatch(args)
+        except SandkeeperError as error:
+            answer = failure(error)
+            if isinstance(error, InterruptError) and received:
+                answer.code = 128 + received[0]
+            elif verb == "run":
+                answer.code = error.exit_code if isinstance(error, CommandError) else _RUN_FAILED
+            elif verb == "hook":
+                # To an agent host, 2 means "block the agent".
+                answer.code = 1
+        answer.show(as_json="--json" in ours)
+    except BrokenPipeError:
+        # Or Python would complain on its way out, when it flushes again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    return answer.code
+
+
+def _dispatch(args: Namespace) -> Answer:
+    from sandkeeper.keeper import Keeper
+
+    command = getattr(import_module(f"sandkeeper.cli.{_MODULES[args.command]}"), f"do_{args.command}")
+    with terminal.progress(None if args.command in ("run", "hook") or args.verbose else f"sandkeeper {args.command}"):
+        answer: Answer = command(Keeper(), args)
+    return answer
+
+
+def _hand_over(args: Namespace) -> int:
+    if args.command == "completion":
+        from argcomplete.shell_integration import shellcode
+
+        print(shellcode(["sandkeeper"], shell=args.shell))
+        return 0
+    try:
+        os.chdir(os.path.expanduser(args.directory))
+    except OSError as error:
+        raise SandkeeperError(f"There is no directory {args.directory!r}.", "Check the path.") from error
+    module = import_module(f"sandkeeper.{args.command}.command")
+    return int(module.main(["--json"] * args.json + args.rest))
+
+
+@contextmanager
+def _stopping_on_signals(received: list[int]) -> Iterator[None]:
+    stop = threading.Event()
+
+    def note(number: int, _frame: object) -> None:
+        received.append(number)
+        stop.set()
+
+    # What we were told to ignore, as under nohup, stays ignored.
+    heeded = [n for n in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is not signal.SIG_IGN]
+    handlers = {number: signal.signal(number, note) for number in heeded}
+    try:
+        with interruptible(stop):
+            yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.note(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def _logging(verbose: bool) -> Iterator[None]:
+    log, handler = logging.getLogger("sandkeeper"), _ToTerminal()
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG if verbose else logging.WARNING)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)

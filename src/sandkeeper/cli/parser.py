@@ -1,0 +1,147 @@
+"""The command line's grammar and help."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from sandkeeper.domain.errors import SandkeeperError, UsageError
+
+_EXAMPLES = """\
+examples:
+  sandkeeper run --apply -- my-agent "fix the tests"   work in a sandbox, and land the result
+  cd "$(sandkeeper create spike)"                      a sandbox that outlives this command
+  sandkeeper checkpoint -m "turn 1"                    save the files ...
+  sandkeeper restore "turn 1"                          ... and get them back
+  sandkeeper purge                                     reclaim what dead agents left
+
+exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 conflict"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"sandkeeper {version('sandkeeper')}")
+        parser.exit()
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """`rest` holds what follows `--`, or all of the arguments of a command that parses its own."""
+    parser, words = _build(), list(argv)
+    if "_ARGCOMPLETE" in os.environ:
+        import argcomplete
+
+        argcomplete.autocomplete(parser)
+    at = command_index(words)
+    verb = words[at] if at < len(words) else None
+    if verb in ("gate", "conform"):
+        words, rest = words[: at + 1], words[at + 1 :]
+    elif verb in ("run", "restore") and "--" in words:
+        words, rest = words[: words.index("--")], words[words.index("--") + 1 :]
+    else:
+        rest = []
+    args, extra = parser.parse_known_args(words, argparse.Namespace(directory=".", json=False, verbose=False))
+    if extra:
+        hint = "Put the command after `--`." if verb == "run" else f"See `sandkeeper {verb or ''} --help`."
+        raise UsageError(f"Unexpected argument {extra[0]!r}.", hint)
+    if not args.command:
+        raise UsageError("No command was given.", "See `sandkeeper --help`.")
+    args.rest = rest
+    return args
+
+
+def command_index(words: Sequence[str]) -> int:
+    at = 0
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] == "-C" else 1
+    return at
+
+
+def _build() -> argparse.ArgumentParser:
+    style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
+    common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    common.add_argument("-C", dest="directory", metavar="DIR", help="act on the workspace that contains DIR")
+    common.add_argument("--json", action="store_true", help="answer with one JSON object")
+    common.add_argument("-v", "--verbose", action="store_true", help="show the git commands that are run")
+    summary = "Disposable sandboxes and per-turn checkpoints that leak nothing and lose nothing."
+    parser = _Parser(prog="sandkeeper", description=summary, epilog=_EXAMPLES, parents=[common], **style)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+
+    def command(name: str, help: str, example: str, *flags: tuple[str, str]) -> argparse.ArgumentParser:
+        epilog, description = f"example:\n  {example}", f"{help[0].upper()}{help[1:]}."
+        added = commands.add_parser(name, help=help, description=description, epilog=epilog, parents=[common], **style)
+        for flag, about in flags:
+            added.add_argument(flag, action="store_true", help=about)
+        return added
+
+    def names(added: argparse.ArgumentParser, dest: str = "name", **options: Any) -> None:
+        argument = added.add_argument(dest, metavar="NAME", help="a sandbox's name or path", **options)
+        argument.completer = _sandbox_names  # type: ignore[attr-defined]
+
+    dry_run = ("--dry-run", "say what would change, and change nothing")
+    checkpoint = "a checkpoint's label, or a prefix of its hash"
+
+    _creation(command("create", "make a kept sandbox, and print its path", 'cd "$(sandkeeper create spike --dirty)"'))
+    added = command(
+        "run",
+        "run a command in a sandbox, then remove the sandbox",
+        "sandkeeper run --apply -- my-agent 'fix the tests'",
+        ("--apply", "if the command succeeds, merge its work into the source"),
+        ("--keep", "keep the sandbox afterwards"),
+    )
+    added.usage = "%(prog)s [NAME] [options] -- COMMAND [ARGUMENT ...]"
+    _creation(added)
+    command("list", "list this workspace's sandboxes", "sandkeeper list --all", ("--all", "those of every workspace"))
+    names(command("path", "print a sandbox's path", 'cd "$(sandkeeper path spike)"'))
+    discard = ("--discard", "do not save the work")
+    names(
+        command("remove", "save a sandbox's work, then remove it", "sandkeeper remove spike", discard),
+        "names",
+        nargs="+",
+    )
+    added = command("checkpoint", "save the files, untracked ones too", 'sandkeeper checkpoint -m "before turn 1"')
+    added.add_argument("-m", "--label", default="", help="a name for the checkpoint")
+    command("log", "list checkpoints and rescues, newest first", "sandkeeper log")
+    stat = ("--stat", "show a summary instead")
+    added = command("diff", "show changes as a patch", 'sandkeeper diff "before turn 1" > turn.patch', stat)
+    added.add_argument("old", metavar="FROM", nargs="?", help="default: a sandbox's start, or the last checkpoint")
+    added.add_argument("new", metavar="TO", nargs="?", help="default: the files now")
+    added = command("restore", "make the files match a checkpoint", "sandkeeper restore 3f2a -- src/app.py", dry_run)
+    added.usage = "%(prog)s CHECKPOINT [options] [-- PATH ...]"
+    added.add_argument("checkpoint", metavar="CHECKPOINT", help=checkpoint)
+    added = command("revert", "undo only what one checkpoint changed", 'sandkeeper revert "turn 3"', dry_run)
+    added.add_argument("checkpoint", metavar="CHECKPOINT", help=checkpoint)
+    names(command("apply", "merge a sandbox's work into its source's files", "sandkeeper apply spike", dry_run))
+    command("scan", "show leftovers, live sandboxes and other tools' litter", "sandkeeper scan")
+    command("purge", "reclaim leftovers, saving their work first", "sandkeeper purge --dry-run", dry_run)
+    command("hook", "answer an agent host's event, read as JSON from standard input", "sandkeeper hook < event.json")
+    added = command("completion", "print the code for shell completion", 'eval "$(sandkeeper completion bash)"')
+    added.add_argument("shell", choices=("bash", "zsh", "fish"))
+    command("gate", "judge the behave suite in this directory", "sandkeeper gate --fixes 42")
+    command("conform", "test another tool against the specification", "sandkeeper conform driver.toml")
+    return parser
+
+
+def _creation(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", nargs="?", help="default: a random one")
+    parser.add_argument("--copy", action="store_true", help="copy the files as they are, ignored ones too")
+    parser.add_argument("--from", dest="from_", metavar="REV", help="a revision, checkpoint or rescue (default: HEAD)")
+    parser.add_argument("--dirty", action="store_true", help="bring uncommitted work along")
+    parser.add_argument("--branch", metavar="B", help="make this branch (default: a detached HEAD)")
+    parser.add_argument("--ttl", metavar="TIME", help="how long it may lie idle once kept (default: 7d)")
+
+
+def _sandbox_names(parsed_args: argparse.Namespace, **_: Any) -> list[str]:
+    from sandkeeper.keeper import Keeper
+
+    with suppress(SandkeeperError):
+        return [box.name for box in Keeper().list(getattr(parsed_args, "directory", "."))]
+    return []

@@ -1,0 +1,85 @@
+"""`create`, `list`, `path` and `remove`."""
+
+import shlex
+import time
+from argparse import Namespace
+from typing import Any
+
+from sandkeeper.cli import terminal
+from sandkeeper.cli.answer import Answer, timestamp
+from sandkeeper.domain.errors import some
+from sandkeeper.domain.sandbox import Outcome, SandboxOptions
+from sandkeeper.domain.settings import format_duration
+from sandkeeper.handles import Sandbox
+from sandkeeper.keeper import Keeper
+
+
+def options_of(args: Namespace) -> SandboxOptions:
+    return SandboxOptions(
+        name=args.name, copy=args.copy, from_=args.from_, dirty=args.dirty, branch=args.branch, ttl=args.ttl
+    )
+
+
+def do_create(keeper: Keeper, args: Namespace) -> Answer:
+    return _located(keeper.create(args.directory, **options_of(args)))
+
+
+def do_path(keeper: Keeper, args: Namespace) -> Answer:
+    return _located(keeper.get(args.name, args.directory))
+
+
+def do_list(keeper: Keeper, args: Namespace) -> Answer:
+    boxes = keeper.list(None if args.all else args.directory)
+    header = ["NAME", "KIND", "STATE", "AGE", *["SOURCE"] * args.all, "PATH"]
+    rows = [
+        [
+            box.name,
+            box.kind,
+            box.status if box.status != "active" else "held" if box.held else "kept",
+            format_duration(time.time() - box.created),
+            *[box.source] * args.all,
+            box.path,
+        ]
+        for box in boxes
+    ]
+    return Answer({"sandboxes": [_describe(box) for box in boxes]}, lambda: terminal.table(header, rows))
+
+
+def do_remove(keeper: Keeper, args: Namespace) -> Answer:
+    # All are found first, so that a misspelt name removes nothing.
+    boxes = {box.path: box for box in (keeper.get(name, args.directory) for name in args.names)}
+    outcomes = [box.remove(discard=args.discard) for box in boxes.values()]
+    removed = [each for each in outcomes if each.removed]
+    failed = [each for each in outcomes if each.failed]
+    kept = [each for each in outcomes if not each.removed and not each.failed]
+    data = {
+        "removed": [{key: vars(each)[key] for key in ("name", "path", "rescue", "dropped")} for each in removed],
+        "kept": [{key: vars(each)[key] for key in ("name", "path", "reason")} for each in kept],
+        "failed": [{key: vars(each)[key] for key in ("name", "path", "reason")} for each in failed],
+    }
+
+    def present() -> None:
+        for text in (text for each in removed for text in (f"Removed {each.name}.", *tell(each))):
+            terminal.line(text)
+
+    return Answer(
+        data, present, [text for each in kept + failed for text in tell(each)], 1 if failed else 3 * bool(kept)
+    )
+
+
+def tell(outcome: Outcome) -> list[str]:
+    """What is worth knowing about a removal."""
+    if not outcome.removed:
+        verb = "Could not remove" if outcome.failed else "Kept"
+        return [f"{verb} {outcome.name} at {shlex.quote(str(outcome.path))}. {outcome.reason}"]
+    rescue = [f"Its work is saved: sandkeeper create --from {outcome.rescue[:12]}"] if outcome.rescue else []
+    return rescue + ([f"Gone with it, and not saved: {some(outcome.dropped, 20)}"] if outcome.dropped else [])
+
+
+def _located(box: Sandbox) -> Answer:
+    return Answer(_describe(box), lambda: terminal.path(box.path))
+
+
+def _describe(box: Sandbox) -> dict[str, Any]:
+    keys = ("name", "path", "kind", "source", "branch", "status", "held", "ttl")
+    return {**{key: getattr(box, key) for key in keys}, "created": timestamp(box.created)}
