@@ -1,0 +1,1 @@
+"""Tests any sandbox or checkpoint tool against the guarantees, from outside."""
