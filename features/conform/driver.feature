@@ -49,6 +49,15 @@ Feature: conform reads a driver as people write it
       | as Latin-1                 | Save it as UTF-8     |
       | with a megabyte of comment | is over 64 KiB       |
 
+  Scenario: A tool's name cannot be shown in the terminal's encoding
+    Given conform's driver is:
+      """
+      name = "Zoë"
+      checkpoint = ["true"]
+      """
+    When conform runs without Unicode and with "driver.toml --only fresh"
+    Then conform exits with 0, saying `Tool: Zo\xeb`
+
   Scenario: There is no such driver
     When conform runs with "nowhere.toml"
     Then conform exits with 2, saying `or one of: git, sandkeeper`

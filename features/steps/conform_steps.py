@@ -64,11 +64,11 @@ def run_conform(context, arguments):
 
 @when('conform runs without {missing:w} and with "{arguments}"')
 def run_conform_without(context, missing, arguments):
-    """Without `git` on the path, or without the module of that name."""
+    """Without `git` on the path, without `Unicode` on standard output, or without the module of that name."""
     hide = f"import runpy, sys; sys.modules['{missing}'] = None; runpy.run_module('sandkeeper')"
-    env = {**os.environ, "PATH": str(context.scratch)} if missing == "git" else None
+    env = os.environ | {"git": {"PATH": ""}, "Unicode": {"PYTHONIOENCODING": "ascii"}}.get(missing, {})
     command = [sys.executable, "-c", hide, "conform", *shlex.split(arguments)]
-    context.conform = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+    context.conform = subprocess.run(command, cwd=context.scratch, env=env, capture_output=True, text=True, timeout=60)
 
 
 @when('conform runs with "{arguments}" until its tool writes to "{fifo}", and gets SIGTERM')

@@ -62,7 +62,10 @@ class Bench:
         if verb == "checkpoint":
             self.checkpointed = evidence.files(repo.path)
         log = self._controls / str(next(self._numbers))
-        self.calls[verb] = Call(self.driver.command(verb, **values), repo.path, repo.env, log, size_limit)
+        try:
+            self.calls[verb] = Call(self.driver.command(verb, **values), repo.path, repo.env, log, size_limit)
+        except OSError as error:
+            raise AssertionError(f"{verb} could not start: {error}. A script needs a `#!` line.") from error
         return self.calls[verb]
 
     def finish(self, verb: str, call: Call) -> None:

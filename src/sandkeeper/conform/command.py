@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +40,8 @@ def main(argv: list[str]) -> int:
         guarantees, scenarios = list(map(asdict, results.standings(findings))), list(map(asdict, findings))
         print(json.dumps({"schema": 1, "ok": ok, "tool": tool.name, "guarantees": guarantees, "scenarios": scenarios}))
     else:
-        print(results.table(tool.name, findings))
+        encoding = sys.stdout.encoding or "utf-8"
+        print(results.table(tool.name, findings).encode(encoding, "backslashreplace").decode(encoding))
     return 0 if ok else 1
 
 

@@ -62,7 +62,7 @@ def load(name_or_path: str) -> Driver:
     if not table.keys() & {"create", "checkpoint"}:
         raise DriverError(f"{path} has neither create nor checkpoint, so nothing can be tested.", _EXAMPLE)
     verbs = {verb: _arguments(verb, words, path.parent) for verb, words in table.items()}
-    return Driver(name, str(path.parent), timeout, verbs)
+    return Driver(name.strip() or path.stem, str(path.parent), timeout, verbs)
 
 
 def _read(path: Path) -> dict[str, Any]:

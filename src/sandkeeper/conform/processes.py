@@ -85,6 +85,9 @@ class Call:
             self._seen |= stop_descendants(self._child.pid)
             self._child.kill()
             self._child.wait()
+        else:
+            # A child that got the same SIGTERM may still be tidying up.
+            _outlast(self._seen)
         kill_all(self._seen)
         self._seen = set()
 
@@ -100,10 +103,19 @@ def stop_descendants(pid: int) -> set[Process]:
 
 def kill_all(processes: set[Process]) -> None:
     """Return once they are dead, because until then they hold their locks."""
+    _send(_alive(processes), signal.SIGKILL)
+    _outlast(processes)
+
+
+def _outlast(processes: set[Process]) -> None:
+    """Polls, because only a parent can wait for a process."""
     deadline = time.monotonic() + _SECONDS_TO_DIE
-    while processes and time.monotonic() < deadline:
-        processes = processes & {process for process, _ in _living()}
-        _send(processes, signal.SIGKILL)
+    while _alive(processes) and time.monotonic() < deadline:
+        time.sleep(0.005)
+
+
+def _alive(processes: set[Process]) -> set[Process]:
+    return processes and processes & {process for process, _ in _living()}
 
 
 def _send(processes: set[Process], number: int) -> None:

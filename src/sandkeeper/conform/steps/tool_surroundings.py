@@ -1,6 +1,7 @@
 # mypy: allow-untyped-decorators
 """What the user, an agent and strangers do around the tool."""
 
+import os
 import random
 import shutil
 from typing import Any
@@ -53,7 +54,7 @@ def _change(checkout: Repository, change: str) -> None:
             checkout.write({".git/info/attributes": "*.txt text=auto\n", "windows.txt": "one\r\ntwo\r\n"})
         case "odd names, binary data, a script and a link":
             names = ("with space", "-dash", "*", "new\nline", "日本語", "run.sh")
-            checkout.write({name: name.encode() + bytes(range(256)) for name in names})
+            checkout.write({os.fsdecode(name.encode()): name.encode() + bytes(range(256)) for name in names})
             (checkout.path / "run.sh").chmod(0o755)
             (checkout.path / "link").symlink_to("nowhere")
         case "several changes":
