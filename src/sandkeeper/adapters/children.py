@@ -63,6 +63,7 @@ def converse(child: "subprocess.Popen[bytes]", data: bytes, timeout: float | Non
                     selector.unregister(key.fd)
                     key.data.close()
             if exited and not ready:
+                _close_pipes(child)
                 break
     pause = 0.00005
     while child.poll() is None:
@@ -90,6 +91,10 @@ def end_group(child: "subprocess.Popen[bytes]") -> None:
             time.sleep(0.005)
         if child.poll() is not None and not _group_lives(child.pid):
             break
+    _close_pipes(child)
+
+
+def _close_pipes(child: "subprocess.Popen[bytes]") -> None:
     for pipe in (child.stdin, child.stdout, child.stderr):
         if pipe:
             pipe.close()

@@ -2,15 +2,19 @@
 
 import errno
 import fcntl
+import logging
 import os
 import re
 import stat
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from sandkeeper.domain.checkpoint import Skipped, SkipReason
 from sandkeeper.domain.interruption import check_interruption
+
+log = logging.getLogger("sandkeeper")
 
 # What `restore`, `revert` and `apply` call a new file until they move it into place.
 PREPARED = re.compile(r"\.sandkeeper-[0-9a-f]{16}-\d+")
@@ -66,6 +70,8 @@ class TreeCopy:
                 os.symlink(os.readlink(source), target)
             elif stat.S_ISREG(status.st_mode):
                 self._copy_file(source, target, status)
+                if name == "pyvenv.cfg":
+                    self._check_virtualenv(os.path.dirname(path))
             else:
                 self._skipped.append(Skipped(path, SkipReason.SPECIAL))
         except (FileNotFoundError, PermissionError) as error:
@@ -74,6 +80,16 @@ class TreeCopy:
             if isinstance(error, PermissionError):
                 self._skipped.append(Skipped(path, SkipReason.UNREADABLE))
         return None
+
+    def _check_virtualenv(self, folder: str) -> None:
+        with suppress(OSError):
+            activate = Path(self._source, folder, "bin/activate")
+            if activate.is_file() and os.fsencode(self._source) in activate.read_bytes():
+                log.warning(
+                    "The copied virtualenv %r still points at the source, so its scripts run and install there. "
+                    "Make a new one, for instance in sandkeeper.setup.",
+                    folder,
+                )
 
     def _copy_file(self, source: str, target: str, status: os.stat_result) -> None:
         if sys.platform == "darwin" and _clonefile(source, target):  # pragma: no cover

@@ -1,8 +1,8 @@
 """Litter that other tools leave. We cannot prove whose it is, so it is reported and never deleted."""
 
 import glob
+import os
 import shlex
-import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -37,7 +37,8 @@ def _candidates(repositories: Collection[Address], strangers: Collection[Path]) 
             yield "temporary objects", path, "A git command was killed, or is still running.", _NO_GIT
         for path in _matches(common_dir, *_LOCKS):
             yield "shared lock", path, "A killed git left it, and later ones fail on it.", _NO_GIT
-    for path in _matches(Path(tempfile.gettempdir()), "ca-sandbox-*", "ca-cow-sandbox-*"):
+    # Not tempfile.gettempdir(), which writes a file to test the directory.
+    for path in _matches(Path(os.environ.get("TMPDIR") or "/tmp"), "ca-sandbox-*", "ca-cow-sandbox-*"):
         yield "foreign sandbox", path, "Another tool made it.", _NO_AGENT
     for path in strangers:
         yield "unknown directory", path, "It is among our sandboxes, but has no record.", _NO_AGENT

@@ -14,6 +14,7 @@ from sandkeeper.domain.ports import Ports
 from sandkeeper.domain.records import OperationRecord, UnreadableRecord
 from sandkeeper.domain.sandbox import SandboxRecord, SandboxStatus
 from sandkeeper.domain.settings import format_duration, format_size
+from sandkeeper.domain.workspace import Address
 from sandkeeper.services.disposal import IN_USE, OWNED, DisposalService
 from sandkeeper.services.expiry import ExpiryService
 from sandkeeper.services.operations import GRACE, Operations
@@ -30,11 +31,15 @@ class CleanupService:
 
     def scan(self, directory: Path) -> Scan:
         ports, items = self.ports, list(self._survey())
-        repositories = ports.registry.known()
+        repositories: list[Address] = []
+        strangers: list[Path] = []
         with suppress(OSError, SandkeeperError):
             repositories.append(ports.repositories.find(directory))
-        # In this order: a record is written before its directory is made, and deleted after that is gone.
-        strangers = [path for path in ports.records.claims() if not ports.records.get(path.name)]
+        # The survey has reported whatever cannot be read.
+        with suppress(OSError):
+            repositories += ports.registry.known()
+            # In this order: a record is written before its directory is made, and deleted after that is gone.
+            strangers = [path for path in ports.records.claims() if not ports.records.get(path.name)]
         foreign = ports.litter.find(repositories, strangers, ports.clock.now())
         leftovers = tuple(item.finding for item in items if item.reclaim)
         return Scan(leftovers, tuple(item.finding for item in items if not item.reclaim), tuple(foreign))
@@ -63,18 +68,11 @@ class CleanupService:
 
     def _survey(self) -> Iterator[Item]:
         """Lazy, so that in a purge each stage sees what the one before has left."""
-        ports = self.ports
-        for where, stage in (
-            ("records", self._records),
-            ("leases", self._strays),
-            ("repositories", self.expiry.survey),
-        ):
+        for stage in (self._records, self._strays, self.expiry.survey):
             try:
                 yield from stage()
             except OSError as error:
-                yield Item(
-                    Finding(ports.records.claim_for("_").parents[1] / where, "state", explain(error)), None, True
-                )
+                yield Item(Finding(Path(error.filename or ""), "state", explain(error)), faulty=True)
 
     def _records(self) -> Iterator[Item]:
         ports = self.ports
@@ -97,12 +95,12 @@ class CleanupService:
                 except RefusedError as refusal:
                     item = Item(replace(finding, reason=refusal.message))
                 except OSError as error:
-                    item = Item(replace(finding, reason=explain(error)), None, True)
+                    item = Item(replace(finding, reason=explain(error)), faulty=True)
             else:
                 alive = ports.leases.is_held(record.id)
                 reason = "It is in progress." if alive else "It was cut short, and left temporary files."
                 finding = Finding(record.address.root, "operation", reason, ports.stages.size(record), age)
-                item = Item(finding, None if alive else partial(self._clear, record.id))
+                item = Item(finding, None if alive else partial(self.operations.clear_abandoned, record.id))
             # Its owner may have finished while we looked.
             if ports.records.get(record.id):
                 yield item
@@ -145,11 +143,6 @@ class CleanupService:
         if not outcome.removed:
             raise (SandkeeperError if outcome.failed else RefusedError)(outcome.reason)
         return outcome.rescue
-
-    def _clear(self, id: str) -> None:
-        with self.operations.lease(id, "It is in progress.", wait=GRACE):
-            if isinstance(record := self.ports.records.get(id), OperationRecord):
-                self.operations.clear(record)
 
     def _strays(self) -> Iterator[Item]:
         ports = self.ports

@@ -71,6 +71,8 @@ class DisposalService:
             raise RefusedError("Its path now holds somebody else's directory.", "Move that away, then try again.")
         if not disk.exists(address.git_dir):
             raise RefusedError("Its source repository was moved or deleted, so its work cannot be saved.", _OR_DISCARD)
+        if not disk.exists(address.git_dir / "HEAD"):
+            raise RefusedError("Its entry in the repository is damaged, so its work cannot be saved.", _OR_DISCARD)
 
     def demolish(self, record: SandboxRecord, site: Site | None) -> None:
         """Delete all that the record names, and then the record. Safe to repeat from any point."""
@@ -133,12 +135,6 @@ class DisposalService:
         disk, repositories = self.ports.disk, self.ports.repositories
         if record.status is not SandboxStatus.CREATING and disk.exists(record.address.git_dir / "HEAD"):
             return repositories.open(record.address)
-        if (
-            record.status is not SandboxStatus.CREATING
-            and disk.exists(record.path)
-            and disk.exists(record.address.git_dir)
-        ):
-            raise RefusedError("Its entry in the repository is damaged.", "Run `git worktree repair` in the source.")
         return repositories.open(record.source.repository()) if disk.exists(record.source.common_dir / "HEAD") else None
 
     def _tear_down(self, record: SandboxRecord, site: Site) -> Site:

@@ -22,8 +22,8 @@ class ExpiryService:
 
     def survey(self) -> Iterator[Item]:
         ports = self.ports
-        sandboxes = [record for record in ports.records.all() if isinstance(record, SandboxRecord)]
-        sources = {record.source.common_dir for record in sandboxes}
+        records = ports.records.all()
+        sources = {record.source.common_dir for record in records if isinstance(record, SandboxRecord)}
         for address in ports.registry.known():
             try:
                 if address.plain or ports.disk.exists(address.common_dir / "HEAD"):
@@ -35,8 +35,8 @@ class ExpiryService:
                 raise
             except (OSError, SandkeeperError) as error:
                 if ports.disk.exists(address.common_dir):
-                    yield Item(Finding(address.common_dir, "checkpoints", explain(error)), None, True)
-        live = {record.id for record in sandboxes}
+                    yield Item(Finding(address.common_dir, "checkpoints", explain(error)), faulty=True)
+        live = {record.id for record in records}
         for key, path in ports.stages.caches().items():
             size, changed = ports.disk.measure(path)
             if changed and key not in live and (idle := ports.clock.now() - changed) >= Settings.ttl:

@@ -138,6 +138,11 @@ class Operations:
             ports.history.clear(record.address, record.id)
         ports.records.delete(record.id)
 
+    def clear_abandoned(self, id: str) -> None:
+        with self.lease(id, "It is in progress.", wait=GRACE):
+            if isinstance(record := self._ports.records.get(id), OperationRecord):
+                self.clear(record)
+
     def drop_store_if_unused(self, address: Address, *, tidy: bool = False) -> bool:
         """Delete a private repository with no ref, or `tidy` one that has some. False if it is in use."""
         ports, address = self._ports, address.repository()

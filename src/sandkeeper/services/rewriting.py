@@ -11,6 +11,7 @@ from sandkeeper.domain.checkpoint import UNFINISHED, Checkpoint, CheckpointKind,
 from sandkeeper.domain.errors import RefusedError, SandkeeperError, some
 from sandkeeper.domain.interruption import check_interruption, shielded
 from sandkeeper.domain.ports import Ports
+from sandkeeper.domain.records import OperationRecord
 from sandkeeper.domain.workspace import Site
 from sandkeeper.services.checkpoints import CheckpointService
 from sandkeeper.services.operations import Operation, Operations, tidying
@@ -36,6 +37,8 @@ class Rewriter:
     def run(self, operation: Operation, job: Job, dry_run: bool) -> tuple[Rewrite, list[str]]:
         """The result, and the markers to pass to `finish`. A marker is a second ref to an unfinished job's undo."""
         site, checkpoints = operation.site, self._checkpoints
+        if not dry_run:
+            self._clear_killed_runs(site)
         last, previous = checkpoints.latest(site)
         markers = self._ports.history.list(site, Series(site.address.space, UNFINISHED).pattern)
         refs = [marker.ref for marker in markers]
@@ -93,6 +96,13 @@ class Rewriter:
             kind = RefusedError if isinstance(error, RefusedError) else SandkeeperError
             hint = f"Run the command again to finish, or go back: sandkeeper restore {undo.commit[:12]}"
             raise kind("Only some of the files were changed.", hint) from error
+
+    def _clear_killed_runs(self, site: Site) -> None:
+        """Their temporary files are among the user's, who should not have to wait for a purge."""
+        for record in self._ports.records.all():
+            if isinstance(record, OperationRecord) and record.directories and record.address == site.address:
+                with tidying("remove an earlier run's temporary files"):
+                    self._operations.clear_abandoned(record.id)
 
     def _plan(self, operation: Operation, job: Job, previous: Snapshot | None) -> tuple[Snapshot, Sequence[Edit]]:
         site, limit = operation.site, operation.site.settings.max_capture_size

@@ -73,8 +73,6 @@ class GitHistory:
     def empty_spaces(self, address: Address) -> Sequence[Address]:
         folder = address.common_dir / REFS
         spaces = set(glob.glob("*", root_dir=folder)) - {file.parent.name for file in _files(address, "*")}
-        if not spaces and folder.is_dir() and not glob.glob("*", root_dir=folder):
-            spaces = {address.space}
         return [replace(address, space=space) for space in sorted(spaces)]
 
     def prune(self, address: Address) -> None:

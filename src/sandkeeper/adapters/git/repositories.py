@@ -1,6 +1,7 @@
 """Finding a workspace, and asking its repository the basics."""
 
 import codecs
+import logging
 import os
 import shlex
 from collections.abc import Mapping
@@ -16,6 +17,8 @@ from sandkeeper.domain.ports import Git, Records
 from sandkeeper.domain.sandbox import SandboxRecord
 from sandkeeper.domain.settings import Settings
 from sandkeeper.domain.workspace import MAIN, Address, Site, digest, to_text
+
+log = logging.getLogger("sandkeeper")
 
 _IN_PROGRESS = {
     "rebase-merge": "rebase",
@@ -62,9 +65,7 @@ class GitRepositories:
             head = self.resolve(anywhere, "HEAD")
         else:
             head = self._vet(site)
-        listing = fields(self._git.run(anywhere, "config", "-z", "--list"))
-        pairs = (to_text(item).partition("\n") for item in listing)
-        config = {key: value if has_value else "true" for key, has_value, value in pairs}
+        config = _read_config(address, fields(self._git.run(anywhere, "config", "-z", "--list", "--show-origin")))
         return Site(address, Settings.read(config, self._overrides), config, head)
 
     def resolve(self, site: Site, revision: str) -> str | None:
@@ -141,6 +142,25 @@ class GitRepositories:
     def _plain_at(self, root: Path) -> Address:
         store = self._home.stores / digest(root)
         return Address(root, store, store, plain=True)
+
+
+def _read_config(address: Address, listing: list[bytes]) -> dict[str, str]:
+    config = {}
+    for origin, item in zip(listing[::2], listing[1::2], strict=True):
+        key, has_value, value = to_text(item).partition("\n")
+        if key in ("sandkeeper.setup", "sandkeeper.teardown") and _is_working_file(address, origin):
+            log.warning("%s is ignored, because it comes from a working file, which a pull could change.", key)
+        else:
+            config[key] = value if has_value else "true"
+    return config
+
+
+def _is_working_file(address: Address, origin: bytes) -> bool:
+    if address.plain or not origin.startswith(b"file:"):
+        return False
+    file = (address.root / os.fsdecode(origin.removeprefix(b"file:"))).resolve()
+    checkouts = [address.root, *([address.common_dir.parent] if address.common_dir.name == ".git" else [])]
+    return not file.is_relative_to(address.common_dir) and any(map(file.is_relative_to, checkouts))
 
 
 def _space_of_worktree(git_dir: Path) -> str:

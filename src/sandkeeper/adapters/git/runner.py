@@ -80,6 +80,8 @@ class GitRunner:
             )
             output, words = _wait(handle.proc, stdin, site.settings.timeout, unstoppable)
         if (status := handle.proc.returncode) not in ok:
+            # A git that was killed leaves its filters running.
+            end_group(handle.proc)
             raise GitError("A git command failed.", "Git's own words say why; -v shows the commands.") from (
                 _Failure(words.decode(errors="replace").strip()[-4000:] or f"Git ended with status {status}.")
             )

@@ -37,6 +37,7 @@ class GitWorktrees:
         # After a power cut, an entry whose files are empty would be as bad as a half-written one.
         self._disk.flush(aside / "commondir", aside / "HEAD", aside / "gitdir", aside / "locked")
         retry_in(self._disk, entry.parent, lambda: self._disk.rename(aside, entry))
+        self._disk.delete_if_empty(aside.parent)
 
     def check_out(self, site: Site, commit: str) -> None:
         parallel = [] if "checkout.workers" in site.config else ["-c", "checkout.workers=0"]
