@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-GATE = [sys.executable, "-m", "sandkeeper.gate"]
+GATE = [sys.executable, "-m", "sandkeeper", "gate"]
 DOCS = [sys.executable, "-m", "sandkeeper.gate.docs"]
 BEHAVE = [sys.executable, "-m", "behave"]
 

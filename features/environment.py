@@ -1,0 +1,36 @@
+"""Every scenario gets a world of its own, and is checked for leaks afterwards."""
+
+import re
+
+from hamcrest import assert_that, matches_regexp
+from support.world import World
+
+from sandkeeper.gate import hooks
+
+
+def before_scenario(context, scenario):
+    context.world = World(context.config.userdata)
+    context.scratch = context.world.scratch
+    hooks.before_scenario(context, scenario)
+
+
+def after_step(context, step):
+    if step.status.has_failed():
+        context.world.failure = str(step.exception)
+    hooks.after_step(context, step)
+
+
+def after_scenario(context, scenario):
+    world = context.world
+    try:
+        if world.symptom and world.failure:
+            symptom = matches_regexp(re.compile(world.symptom, re.DOTALL))
+            assert_that(world.failure, symptom, "A re-created defect must fail for the reported reason")
+    finally:
+        # A defect leaks by design, and a scenario that has failed has said enough.
+        world.close(check_disk=not (world.failure or "leaves_litter" in scenario.effective_tags))
+    hooks.after_scenario(context, scenario)
+
+
+def after_all(context):
+    hooks.after_all(context)

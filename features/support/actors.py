@@ -1,0 +1,63 @@
+"""Other processes, and the events by which a scenario keeps in step with them."""
+
+import os
+import select
+import subprocess
+
+from hamcrest import assert_that, empty, is_not
+
+from support.shell import PATIENCE, descendants, kill
+
+
+class Meeting:
+    """A point that a shell command reaches, and at which it waits to be let go."""
+
+    def __init__(self, world, name):
+        paths = [world.scratch / f"{name}-{end}" for end in ("reached", "go")]
+        for path in paths:
+            os.mkfifo(path)
+        self._reached, self._go = (os.open(path, os.O_RDWR) for path in paths)
+        world.cleanups.callback(lambda: (os.close(self._reached), os.close(self._go)))
+        self.command = f"echo $$ > {paths[0]}; read go < {paths[1]}"
+
+    def wait(self):
+        """The id of the shell that has arrived."""
+        assert_that(select.select([self._reached], [], [], PATIENCE)[0], is_not(empty()), "Nobody came")
+        return int(os.read(self._reached, 4096).split()[0])
+
+    def was_reached(self):
+        return bool(select.select([self._reached], [], [], 0)[0] and self.wait())
+
+    def let_go(self):
+        os.write(self._go, b"\n")
+
+
+class Background:
+    """A process that is ended, with all that it started, when the scenario is."""
+
+    def __init__(self, world, command, cwd, **options):
+        self._output = [world.scratch / f"output-{id(self)}-{name}" for name in ("out", "err")]
+        with self._output[0].open("wb") as out, self._output[1].open("wb") as err:
+            options = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err, "start_new_session": True} | options
+            self.process = subprocess.Popen(command, cwd=cwd, **options)
+        self.orphans = set()
+        world.cleanups.callback(self.kill_all)
+
+    def kill_all(self):
+        if self.process.poll() is None:
+            kill({self.process.pid, *descendants(self.process.pid)})
+            self.process.wait()
+        self.kill_orphans()
+
+    def kill_parent(self):
+        self.orphans = descendants(self.process.pid)
+        self.process.kill()
+        self.process.wait()
+
+    def kill_orphans(self):
+        orphans, self.orphans = self.orphans, set()
+        kill(orphans)
+
+    def finish(self, patience=PATIENCE):
+        code = self.process.wait(patience)
+        return subprocess.CompletedProcess(self.process.args, code, *(path.read_bytes() for path in self._output))

@@ -1,0 +1,103 @@
+"""The reported defects, each re-created behind a port, so that every run proves its scenario can see it."""
+
+import shutil
+from contextlib import suppress
+
+from sandkeeper.adapters.capture.objects import private_directory
+from sandkeeper.adapters.git.runner import GitRunner
+
+BATCH_MODE = ("-c", "core.fsync=loose-object", "-c", "core.fsyncMethod=batch")
+
+
+class _Instead:
+    """The real adapter, but for the methods of a subclass."""
+
+    def __init__(self, real):
+        self.real = real
+
+    def __getattr__(self, name):
+        return getattr(self.real, name)
+
+
+class ReleasedPath(_Instead):
+    """Makes a directory only to learn that its name is free, and later deletes whatever has that name."""
+
+    def claim(self, path, mark):
+        path.mkdir(parents=True)
+        path.rmdir()
+
+    def make_directory(self, path, parents=False):
+        path.mkdir(parents=True, exist_ok=True)
+
+    def is_claimed(self, path, mark):
+        return True
+
+    def release(self, path, mark):
+        shutil.rmtree(path, ignore_errors=True)
+
+
+class WorktreeWithoutRollback(_Instead):
+    def register(self, site, record):
+        where = ("-b", record.branch) if record.branch else ("--detach",)
+        GitRunner().run(site, "worktree", "add", "--no-checkout", *where, str(record.path))
+        # Git names the entry after the directory, and the later steps look for it under the sandbox's id.
+        entry = record.address.git_dir
+        entry.with_name(record.name).rename(entry)
+        (record.path / ".git").write_text(f"gitdir: {entry}\n")
+
+    def unregister(self, site, record):
+        """Left for a cleanup that nobody calls."""
+
+
+class DiskWithoutRollback(_Instead):
+    def release(self, path, mark):
+        """Left for a cleanup that nobody calls."""
+
+
+class ListedOnce(_Instead):
+    listed = None
+
+    def all(self):
+        if self.listed is None:
+            self.listed = self.real.all()
+        return self.listed
+
+
+class BatchAdd(_Instead):
+    """Stages the files with `git add` in batch mode, straight into the repository's own object store."""
+
+    def open(self, site, maker):
+        stage = self.real.open(site, maker)
+        self.add(site, private_directory(site.address, maker) / "batch-index")
+        return stage
+
+    def add(self, site, index):
+        GitRunner().run(site, *BATCH_MODE, "add", "-A", env={"GIT_INDEX_FILE": str(index)})
+
+
+class BatchAddThatSweeps(BatchAdd):
+    """The first fix: delete the batch directories that appeared during the add, whoever made them."""
+
+    def add(self, site, index):
+        objects = site.address.common_dir / "objects"
+        before = set(objects.glob("tmp_objdir-*"))
+        try:
+            super().add(site, index)
+        finally:
+            for path in set(objects.glob("tmp_objdir-*")) - before:
+                with suppress(OSError):
+                    shutil.rmtree(path)
+
+
+def _behind(**ports):
+    return lambda port, adapter: ports[port](adapter) if port in ports else adapter
+
+
+IMPLEMENTATIONS = {
+    "the reference": None,
+    "a tool that releases the path": _behind(disk=ReleasedPath),
+    "a tool that does not roll back": _behind(worktrees=WorktreeWithoutRollback, disk=DiskWithoutRollback),
+    "a tool that lists only once": _behind(records=ListedOnce),
+    "a tool that adds in batch mode": _behind(stages=BatchAdd),
+    "the first fix": _behind(stages=BatchAddThatSweeps),
+}

@@ -1,0 +1,84 @@
+"""Running git, shell lines and the command."""
+
+import io
+import os
+import select
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+
+from hamcrest import assert_that
+
+from sandkeeper.cli.main import main
+from support.matchers import exited_with
+
+# Only ever reached when something hangs.
+PATIENCE = 120
+
+
+def run(command, cwd, **options):
+    options = {"input": b"", "timeout": PATIENCE, "start_new_session": True} | options
+    return subprocess.run(command, cwd=cwd, capture_output=True, **options)
+
+
+def sh(line, cwd):
+    assert_that(result := run(["sh", "-ec", line], cwd), exited_with(0))
+    return result
+
+
+def git(cwd, *args, raw=False):
+    """Plain git, whatever a scenario has done to the environment."""
+    unset = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    result = run(["git", "--no-optional-locks", "-c", "safe.directory=*", *args], cwd, env=env, timeout=None)
+    assert_that(result, exited_with(0))
+    return result.stdout if raw else os.fsdecode(result.stdout).strip()
+
+
+def perform(line, cwd, launcher=(), stdin=b""):
+    """Run a line. A lone sandkeeper command runs in this process, which spares the start of a Python."""
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words = list(lexer)
+    simple = "$(" not in line and not any(word and not word.strip("();<>|&") for word in words)
+    if launcher or not simple or words[0] != "sandkeeper" or "run" in words:
+        return run([*launcher, "sh", "-ec", line], cwd, input=stdin)
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
+    real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin))
+    try:
+        with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
+            code = main([os.path.expandvars(word) for word in words[1:]])
+    except SystemExit as exit:
+        code = exit.code
+    finally:
+        sys.stdin = real_stdin
+    out.flush()
+    return subprocess.CompletedProcess(line, code, out.buffer.getvalue(), err.buffer.getvalue())
+
+
+def descendants(pid):
+    found = set()
+    for file in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            for child in map(int, file.read_text().split()):
+                found |= {child, *descendants(child)}
+    return found
+
+
+def kill(pids):
+    """SIGKILL these processes of ours, and wait until they have let go of their files."""
+    handles = []
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            handles.append(os.pidfd_open(pid))
+    # Stopped first, so that none sees another die and starts to clean up.
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for handle in handles:
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(handle, number)
+    for handle in handles:
+        select.select([handle], [], [], PATIENCE)
+        os.close(handle)
