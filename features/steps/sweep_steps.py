@@ -1,0 +1,131 @@
+"""Stopping an operation at every one of its steps: through the fakes, and for real."""
+
+import itertools
+import os
+import random
+import re
+import signal
+
+from behave import given, then
+from hamcrest import assert_that, empty, equal_to, greater_than, is_in, less_than
+from support import aftermath, vocabulary
+from support.crasher import Crasher
+from support.sampling import is_whole, sample_of, seed_of, tally
+from support.scenes import Scene
+
+from sandkeeper import Keeper, SandkeeperError
+from sandkeeper.testing import Died, Faults
+
+BLOWS = {
+    "every process is killed": 0,
+    "only the parent is killed": signal.SIGKILL,
+    **{f"it gets {number.name}": number for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)},
+}
+
+
+@given('the scene for "{operation}"')
+def the_scene(context, operation):
+    """Beside it: a living sandbox with unsaved work, another tool's litter, and a worktree whose path is missing."""
+    context.scene = Scene(context.world, operation)
+    context.world.cleanups.callback(context.scene.remove_foreign)
+
+
+def _sweep(context, name, trial):
+    """`trial(n)` gives the number of steps that the run took, or None if the fault at step n fired."""
+    world, scene, fired = context.world, context.scene, 0
+
+    def attempt(n):
+        scene.reset()
+        try:
+            return trial(n)
+        except Exception as error:
+            error.add_note(f"At step {n} of {scene.name}, where {name}; seed {seed_of(world)}.")
+            raise
+
+    count = attempt(10**9)
+    assert_that(count, greater_than(10))
+    for n in itertools.count(1) if is_whole(world) else sample_of(world, f"{scene.name} {name}", count * 9 // 10, 2):
+        if (steps := attempt(n)) is not None:
+            assert_that(steps, less_than(n), "The fault did not fire")
+            break
+        fired += 1
+    assert_that(fired, greater_than(0))
+    tally(world, scene.name, name, fired)
+
+
+@then("the guarantees hold whichever call to a port {fault:Fault}")
+def through_the_fakes(context, fault):
+    """After a death, the first purge meets a fault as well."""
+    scene, chance = context.scene, random.Random(seed_of(context.world))
+
+    def trial(n):
+        faults, error = Faults(), None
+        planned = vocabulary.FAULTS[fault](faults, "*", n)
+        try:
+            scene.operation.call(Keeper(wrap=faults), context.world)
+        except (SandkeeperError, KeyboardInterrupt, Died) as raised:
+            error = raised
+        if not planned.fired:
+            assert_that(error, equal_to(None))
+        files = aftermath.check_before_cleanup(scene, thorough=False)
+        if error and fault in ("fails once", "times out") and scene.name != "purge":
+            aftermath.check_nothing_is_left(scene)
+            if not scene.operation.rewrites and scene.name != "run":
+                aftermath.check_no_ref(scene)
+        recovery = Faults() if fault == "dies" else None
+        if recovery:
+            chance.choice([*vocabulary.FAULTS.values()])(recovery, "*", chance.randint(1, 150))
+        aftermath.recover(scene, files, recovery)
+        return None if planned.fired else len(faults.calls)
+
+    _sweep(context, f"a call {fault}", trial)
+
+
+@then("the guarantees hold when, at any change to the disk, {blow}")
+def for_real(context, blow):
+    """The real command. After a signal that it can catch, nothing may need a purge."""
+    scene, crasher, number = context.scene, Crasher(context.world), BLOWS[blow]
+    catchable = number not in (0, signal.SIGKILL)
+
+    def trial(n):
+        run = crasher.run(scene.arguments, n, number)
+        fired = run.changes >= n
+        # A command that is past its last safe point finishes, and an orphan's change finds no parent to kill.
+        codes = [0, 128 + number] if catchable else [-signal.SIGKILL]
+        assert_that(run.code, is_in(codes if fired else [0]), run.output)
+        files = aftermath.check_before_cleanup(scene, thorough=not number)
+        if catchable and scene.name != "purge":
+            aftermath.check_nothing_is_left(scene)
+            assert_that(files, is_in([scene.old, scene.new]), "A signal must not stop a rewrite halfway")
+        aftermath.recover(scene, files)
+        return None if fired else run.changes
+
+    _sweep(context, blow, trial)
+
+
+@then("a power cut at no instant leaves a ref without its objects, or a change without its rescue or undo")
+def flushes_are_ordered(context):
+    """From a trace of the real command: what has been moved into place but not yet flushed may be lost."""
+    crasher, source = Crasher(context.world), str(context.world.source)
+    context.scene.reset()
+    assert_that(crasher.run(context.scene.arguments, tracing=True).code, equal_to(0))
+    unflushed, origin, seen = set(), None, []
+    for action, path in (line.split(" ", 1) for line in crasher.trace.read_text().splitlines()):
+        path = os.path.normpath(path)
+        is_ref = bool(re.search(r"/refs/sandkeeper/.*[0-9a-f]$|/\.git/reftable/tables.list$", path))
+        is_working_file = path.startswith(f"{source}/") and "/.git/" not in path and ".sandkeeper-" not in path
+        if action == "write" and re.search(r"/tmp_(obj|pack|idx)|/refs/sandkeeper/|/records/|/\.sandkeeper-\w+-", path):
+            unflushed.add(path)
+        elif action == "flush":
+            unflushed.discard(path)
+        elif action == "from":
+            origin = path
+        elif action in ("move", "remove") and (
+            (is_ref and action == "move") or is_working_file or path.endswith("/.trash")
+        ):
+            needed = {each for each in unflushed if is_ref or "/refs/" in each or "/reftable" in each or each == origin}
+            assert_that({each for each in needed if "/records" not in each}, empty(), f"Before {action} {path}")
+            seen.append("ref" if is_ref else "change")
+        if action == "move" and (is_ref or re.search(r"/objects/(..|../\w+|pack/[\w.-]+)$", path)):
+            unflushed.add(os.path.dirname(path))
+    assert_that(seen[0], equal_to("ref"), "The rescue or the undo comes first")

@@ -1,0 +1,107 @@
+"""What must hold after any fault. It is read from the disk and with plain git, never through `scan`."""
+
+import hashlib
+from contextlib import suppress
+
+from hamcrest import assert_that, empty, equal_to, has_items, is_in
+
+from sandkeeper import Keeper, SandkeeperError
+from sandkeeper.testing import Died
+from support import disk
+from support.matchers import is_nothing, same_as
+from support.shell import git, sh
+
+_EVERYDAY = "git --no-optional-locks status -s; git branch; git log --all --oneline; git worktree list; git fsck"
+# Failing on any lock that is left, and on a copy, because gc would tidy up the evidence.
+_HOUSEKEEPING = "cp -a .git ../gc; git --git-dir=../gc gc -q; git --git-dir=../gc branch x; git --git-dir=../gc branch -D x; rm -rf ../gc"
+
+
+def blob(data):
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data)).hexdigest()
+
+
+def saved_blobs(source):
+    return set(git(source, "rev-list", "--objects", "--no-object-names", "--glob=refs/sandkeeper").split())
+
+
+def check_before_cleanup(scene, *, thorough):
+    source = scene.world.source
+    sh(f"{_EVERYDAY}; {_HOUSEKEEPING}" if thorough else _EVERYDAY, source)
+    files = {path: each for path, each in disk.files(source).items() if ".sandkeeper-" not in path}
+    for path in {*files, *scene.old}:
+        assert_that(
+            files.get(path), is_in([scene.old.get(path), scene.new.get(path)]), f"{path} is neither old nor new"
+        )
+    return files
+
+
+def check_nothing_is_left(scene):
+    live = disk.kept_sandboxes(scene.world.state)
+    assert_that([path for path in scene.world.leftovers(*live) if "theirs" not in path], is_nothing())
+    return live
+
+
+def recover(scene, files, faults=None):
+    """Purge, under `faults` first if given, and check all. Then run a rewrite again."""
+    finished = scene.operation.rewrites and _is_finished(scene, files)
+    if faults:
+        with suppress(SandkeeperError, KeyboardInterrupt, Died):
+            Keeper(wrap=faults).purge()
+    _check_after_one_purge(scene, files)
+    if scene.operation.rewrites:
+        _check_rerun(scene, finished=finished)
+
+
+def _check_after_one_purge(scene, files):
+    """`files` are the source's, as they were before the purge."""
+    world, source = scene.world, scene.world.source
+    assert_that(Keeper().purge().failed, empty())
+    live = check_nothing_is_left(scene)
+    assert_that(disk.files(source), same_as(files), "Purge must not rewrite working files")
+    assert_that(disk.files(scene.bystander), same_as(scene.bystanders_files))
+    assert_that([path for path in scene.foreign if not path.exists()], empty(), "Foreign things were deleted")
+    for path in set(live) - scene.sandboxes:
+        origin = world.scratch / "plain" if scene.name == "copy" else source
+        assert_that(disk.files(path), same_as(disk.files(origin)), "A sandbox that stays must be whole")
+    _check_git_state(scene, live)
+    _check_work(scene, files, live)
+    for repository in (source / ".git", *world.state.glob("stores/*")):
+        git(repository, "--git-dir=.", "fsck")
+
+
+def _check_rerun(scene, *, finished):
+    """The same command finishes the job. Unless the first run `finished`, its undo is the first one."""
+    source = scene.world.source
+    undo = scene.operation.call(Keeper(), scene.world).undo
+    assert_that(disk.files(source), same_as(scene.new))
+    if not finished:
+        held = {row.split("\t")[1]: row.split()[2] for row in git(source, "ls-tree", "-r", undo).splitlines()}
+        assert_that(held, same_as({path: blob(data) for path, (_, data) in scene.old.items()}), "The first undo")
+
+
+def _is_finished(scene, files):
+    return files == scene.new and not git(scene.world.source, "for-each-ref", "refs/sandkeeper/*/unfinished-*")
+
+
+def check_no_ref(scene):
+    assert_that(git(scene.world.source, "for-each-ref", "refs/sandkeeper"), equal_to(scene.refs))
+
+
+def _check_git_state(scene, live):
+    expected, found = dict(scene.git_state), disk.git_state(scene.world.source)
+    if not any(path.name == "box" for path in live):
+        expected.pop("refs/heads/topic", None)
+    if "branch" in scene.name and set(live) - scene.sandboxes:
+        expected["refs/heads/a/b"] = expected["refs/heads/main"]
+    assert_that(found, same_as(expected))
+
+
+def _check_work(scene, files, live):
+    work = [data for path, (kind, data) in scene.old.items() if files.get(path) != (kind, data)]
+    if (scene.world.scratch / "home/wrote").exists():
+        work.append(b"the command wrote this\n")
+    found = saved_blobs(scene.world.source)
+    for path in (path for path in live if path != scene.bystander and (path / ".git").exists()):
+        found |= {blob(data) for _, data in disk.files(path).values()}
+        found |= set(git(path, "rev-list", "--objects", "--no-object-names", "--indexed-objects", "--reflog").split())
+    assert_that(found, has_items(*map(blob, (*work, *scene.operation.work))), "Work was lost")

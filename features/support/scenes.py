@@ -1,0 +1,167 @@
+"""The operations that the sweeps stop at every step, each in a scene with bystanders that must come to no harm."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sandkeeper import Keeper
+from sandkeeper.testing import Died, Faults
+from support import disk
+from support.shell import git, sh
+
+WORK = {"README.md": b"the agent's edit\n", "new/file": b"the agent's new file\n"}
+STAGED, COMMITTED = b"only staged\n", b"only in the reflog\n"
+RUN = ["sh", "-c", "echo the command wrote this > work && mkdir $HOME/wrote"]
+_TURN = (
+    "echo edit > README.md; chmod +x src/app.py; rm src/lib.py; mkdir src/lib.py; echo x > src/lib.py/x; ln -s src link"
+)
+
+
+def _nothing(world):
+    pass
+
+
+def _dirty(world):
+    sh("echo staged > README.md; git add README.md; echo untracked > untracked", world.source)
+
+
+def _plain(world):
+    for name, text in {"a": b"a", "b/c": b"c"}.items():
+        disk.write(world.scratch / "plain" / name, text)
+
+
+def _large(world):
+    _dirty(world)
+    git(world.source, "config", "core.bigFileThreshold", "1")
+
+
+def _a_turn(world):
+    workspace = Keeper().workspace(world.source)
+    workspace.checkpoint("before")
+    sh(_TURN, world.source)
+    workspace.checkpoint("turn")
+    sh("echo later > later", world.source)
+
+
+def _a_turn_in_a_sandbox(world):
+    sh(_TURN, Keeper().create(world.source, name="box").path)
+    sh("sed -i 1s/.*/mine/ src/app.py", world.source)
+
+
+def _work_in(path):
+    disk.write(path / "f", COMMITTED)
+    sh("git switch -qd; git add f; git commit -qm lost; git reset -q --hard HEAD~", path)
+    disk.write(path / "f", STAGED)
+    sh("git add f; rm f", path)
+    for name, data in WORK.items():
+        disk.write(path / name, data)
+
+
+def _a_used_sandbox(world):
+    _work_in(Keeper().create(world.source, name="box", branch="topic").path)
+
+
+def _a_mess(world):
+    """An expired sandbox with work, one half made, a capture cut short, and expired checkpoints in two places."""
+    _work_in(Keeper().create(world.source, name="box", ttl="1ms").path)
+    _plain(world)
+    git(world.source, "config", "--global", "sandkeeper.keepCheckpoints", "1")
+    for place in (world.source, world.scratch / "plain") * 2:
+        Keeper().workspace(place).checkpoint()
+    for call, action in (("git.read-tree", OPERATIONS["create with a branch"].call), ("history.add", _checkpoint)):
+        faults = Faults()
+        faults.die(call)
+        try:
+            action(Keeper(wrap=faults), world)
+        except Died:
+            continue
+        raise AssertionError(f"{call} was never made")
+
+
+def _checkpoint(keeper, world):
+    return keeper.workspace(world.source).checkpoint()
+
+
+def _run(keeper, world):
+    with keeper.sandbox(world.source) as box:
+        box.run(RUN)
+
+
+@dataclass(frozen=True)
+class Operation:
+    """The same operation through the command and through the library. `work` must survive it somewhere."""
+
+    prepare: Callable
+    arguments: str | list
+    call: Callable
+    work: tuple = ()
+    rewrites: bool = False
+
+
+_SAVED = (*WORK.values(), STAGED, COMMITTED)
+OPERATIONS = {
+    "create": Operation(_nothing, "create", lambda k, w: k.create(w.source)),
+    "create with a branch": Operation(
+        _dirty, "create new --dirty --branch a/b", lambda k, w: k.create(w.source, name="new", dirty=True, branch="a/b")
+    ),
+    "copy": Operation(_plain, "create -C ../plain", lambda k, w: k.create(w.scratch / "plain")),
+    "copy with a branch": Operation(
+        _dirty, "create --copy --branch a/b", lambda k, w: k.create(w.source, copy=True, branch="a/b")
+    ),
+    "run": Operation(_nothing, ["run", "--", *RUN], _run),
+    "checkpoint": Operation(_large, "checkpoint", _checkpoint),
+    "restore": Operation(
+        _a_turn, "restore before", lambda k, w: k.workspace(w.source).restore("before"), rewrites=True
+    ),
+    "revert": Operation(_a_turn, "revert turn", lambda k, w: k.workspace(w.source).revert("turn"), rewrites=True),
+    "apply": Operation(_a_turn_in_a_sandbox, "apply box", lambda k, w: k.get("box", w.source).apply(), rewrites=True),
+    "remove": Operation(_a_used_sandbox, "remove box", lambda k, w: k.get("box", w.source).remove(), _SAVED),
+    "purge": Operation(_a_mess, "purge", lambda k, w: k.purge(), _SAVED),
+}
+
+
+class Scene:
+    """Set up once, and put back as it was before each run."""
+
+    _PARTS = ("repo", "state", "plain", "home", "tmp")
+
+    def __init__(self, world, name):
+        self.world, self.name, self.operation = world, name, OPERATIONS[name]
+        self.bystander = Keeper().create(world.source, name="bystander").path
+        disk.write(self.bystander / "unsaved", b"a living agent's work")
+        sh("git worktree add -q --detach ../theirs; rm -r ../theirs", world.source)
+        self.foreign = [world.source / ".git/objects/tmp_objdir-theirs/ab/cd", world.tmp / "ca-sandbox-theirs/f"]
+        for path in self.foreign:
+            disk.write(path, b"not ours")
+        self.foreign.append(world.source / ".git/worktrees/theirs/gitdir")
+        self.operation.prepare(world)
+        self.git_state = {key: value for key, value in disk.git_state(world.source).items() if key != "refs/heads/a/b"}
+        self.old, self.bystanders_files = disk.files(world.source), disk.files(self.bystander)
+        self.sandboxes = set(disk.kept_sandboxes(world.state))
+        self.refs = git(world.source, "for-each-ref", "refs/sandkeeper")
+        self._saved = world.scratch.with_name(f"{world.scratch.name}-saved")
+        world.cleanups.callback(shutil.rmtree, self._saved)
+        self._copy(world.scratch, self._saved)
+        self.new = self.old
+        if self.operation.rewrites:
+            self.operation.call(Keeper(), world)
+            self.new = disk.files(world.source)
+
+    @property
+    def arguments(self):
+        words = self.operation.arguments
+        words = (
+            words.replace("../plain", str(self.world.scratch / "plain")).split() if isinstance(words, str) else words
+        )
+        return ["-C", str(self.world.source), *words]
+
+    def reset(self):
+        self._copy(self._saved, self.world.scratch)
+
+    def remove_foreign(self):
+        sh("rm -r .git/objects/tmp_objdir-theirs ../tmp/ca-sandbox-theirs", self.world.source)
+
+    def _copy(self, source, target):
+        target.mkdir(exist_ok=True)
+        parts = " ".join(part for part in self._PARTS if (source / part).exists())
+        sh(f"rm -rf {' '.join(self._PARTS)}; cd {source}; cp -a {parts} {target}", target)
