@@ -49,12 +49,12 @@ Feature: Answering an agent host's events
       And it prints ""
 
       Examples:
-        | flaw              | event                                                                | words               |
-        | Not JSON          | {                                                                    | not JSON            |
-        | Not an object     | []                                                                   | not a JSON object   |
-        | No directory      | {"hook_event_name": "Stop", "cwd": 7}                                | needs 'cwd'         |
-        | A missing one     | {"hook_event_name": "Stop", "cwd": "/nowhere"}                       | no directory        |
-        | An unknown event  | {"hook_event_name": "Other"}                                         | Register the hook   |
+        | flaw               | event                                                                 | words               |
+        | Not JSON           | {                                                                     | not JSON            |
+        | Not an object      | []                                                                    | not a JSON object   |
+        | No directory       | {"hook_event_name": "Stop", "cwd": 7}                                 | needs 'cwd'         |
+        | A missing one      | {"hook_event_name": "Stop", "cwd": "/nowhere"}                        | no directory        |
+        | An unknown event   | {"hook_event_name": "Other"}                                          | Register the hook   |
         | A name that climbs | {"hook_event_name": "WorktreeCreate", "cwd": "$SOURCE", "name": ".."} | cannot be a sandbox |
 
     Scenario: An endless event is refused

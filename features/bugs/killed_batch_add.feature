@@ -29,7 +29,7 @@ Feature: A capture that is stopped leaves nothing in the object store
 
       @tdd_expected_fail
       Examples: The reported defect
-        | implementation                 | cause           | fault     | times | symptom                             |
+        | implementation                 | cause           | fault     | times | symptom                              |
         | a tool that adds in batch mode | a timeout       | timeout   | 1     | 1 leftovers: .*tmp_objdir-bulk-fsync |
         | a tool that adds in batch mode | an interruption | interrupt | 1     | 1 leftovers: .*tmp_objdir-bulk-fsync |
         | a tool that adds in batch mode | SIGTERM to git  | signal    | 3     | 3 leftovers: .*tmp_objdir-bulk-fsync |

@@ -67,15 +67,15 @@ Feature: A create that fails leaves nothing
       Then nothing on the disk has changed
 
       Examples:
-        | kind     | step                   | n | call                 | fault          |
-        | worktree | its claim              | 1 | disk.claim           | fails once     |
-        | worktree | its registration       | 1 | worktrees.register   | fails once     |
-        | worktree | its checkout           | 1 | git.read-tree        | is interrupted |
-        | worktree | the ref of its start   | 1 | history.add          | times out      |
-        | worktree | its very last step     | 1 | records.touch        | fails once     |
-        | copy     | the copy of its index  | 1 | worktrees.copy_index | fails once     |
-        | copy     | the start's capture    | 1 | stage.snapshot       | is interrupted |
-        | copy     | its last record        | 1 | disk.identity        | fails once     |
+        | kind     | step                  | n | call                  | fault          |
+        | worktree | its claim             | 1 | disk.claim            | fails once     |
+        | worktree | its registration      | 1 | worktrees.register    | fails once     |
+        | worktree | its checkout          | 1 | git.read-tree         | is interrupted |
+        | worktree | the ref of its start  | 1 | history.add           | times out      |
+        | worktree | its very last step    | 1 | records.touch         | fails once     |
+        | copy     | the copy of its index | 1 | worktrees.copy_index  | fails once     |
+        | copy     | the start's capture   | 1 | stage.snapshot_of_new | is interrupted |
+        | copy     | its last record       | 1 | disk.identity         | fails once     |
 
   Rule: Rolling back touches nothing that was there before
 
@@ -88,11 +88,11 @@ Feature: A create that fails leaves nothing
       And the user's index, HEAD, branches, config and hooks are untouched
 
       Examples:
-        | branch  | asked   | then                |
-        | topic   | topic   | true                |
-        | packed  | packed  | git pack-refs --all |
-        | a/b     | a       | true                |
-        | a       | a/b     | git pack-refs --all |
+        | branch | asked  | then                |
+        | topic  | topic  | true                |
+        | packed | packed | git pack-refs --all |
+        | a/b    | a      | true                |
+        | a      | a/b    | git pack-refs --all |
 
     @only_ours @fault_rival
     Scenario: Somebody makes the branch, at the same commit, while the sandbox is being made

@@ -21,7 +21,7 @@ Feature: Cleanup looks at the disk again on every call
 
       @tdd_expected_fail
       Examples: The reported defect
-        | implementation              | symptom                |
+        | implementation              | symptom                  |
         | a tool that lists only once | leftovers.*length of <0> |
 
     Scenario Outline: Sandboxes made after the first scan are purged, under <implementation>

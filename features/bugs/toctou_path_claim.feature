@@ -29,9 +29,9 @@ Feature: A sandbox's path is never released and made again
 
       @tdd_expected_fail
       Examples: The reported defect
-        | implementation                | kind     | what   | symptom                         |
-        | a tool that releases the path | worktree | files  | stranger's files were deleted   |
-        | a tool that releases the path | worktree | a link | checkout landed somewhere else  |
+        | implementation                | kind     | what   | symptom                        |
+        | a tool that releases the path | worktree | files  | stranger's files were deleted  |
+        | a tool that releases the path | worktree | a link | checkout landed somewhere else |
 
   Rule: A path that somebody else got first stays theirs
 

@@ -19,22 +19,22 @@ Feature: A checkpoint is never silently wrong
       And the user's index, HEAD, branches, config and hooks are untouched
 
       Examples:
-        | case                               | setup                                                                      | edit                                            |
-        | An assume-unchanged file           | git update-index --assume-unchanged README.md                              | echo x > README.md                              |
-        | A skip-worktree file               | git update-index --skip-worktree README.md                                 | echo x > README.md                              |
-        | A deleted skip-worktree file       | git update-index --skip-worktree README.md                                 | rm README.md                                    |
-        | A tracked file that is ignored     | mkdir build; echo a > build/a; echo a > a.log; git add -f .                | echo x > a.log; echo x > build/a                |
-        | A file that is force-added later   | echo a > a.log                                                             | git add -f a.log                                |
-        | A file that stops being ignored    | echo a > a.log                                                             | echo .env > .gitignore                          |
-        | One that info/exclude lets go      | echo a > a; echo a > .git/info/exclude                                     | : > .git/info/exclude                           |
-        | One that the user's ignores let go | echo a > a; mkdir -p ~/.config/git; echo a > ~/.config/git/ignore          | : > ~/.config/git/ignore                        |
-        | Only the executable bit            | git config core.fileMode false                                             | chmod +x README.md                              |
-        | Two directories swapped            | mkdir a b; echo 1 > a/f; echo 2 > b/f                                      | mv a t; mv b a; mv t b                          |
-        | CRLF under text=auto               | echo '* text=auto' > .gitattributes                                        | printf 'a\r\nb\n' > README.md                   |
-        | LF under autocrlf                  | git config core.autocrlf true; git config core.safecrlf true               | printf 'a\nb\r\n' > README.md                   |
-        | A filter that strips content       | echo '*.md filter=strip' > .gitattributes; git config filter.strip.clean 'sed /output/d' | printf 'code\noutput\n' > README.md |
-        | An ident, and another encoding     | echo '*.md ident working-tree-encoding=UTF-16' > .gitattributes            | echo '$Id: mine $' > README.md                  |
-        | Awkward names                      | true                                                                       | for n in 漢字 'a b' "$(printf 'a\nb')" -rf '*' ':(glob)x' '"' '\' "$(printf '\377')"; do mkdir ./"$n"; echo "$n" > ./"$n/$n"; done |
+        | case                               | setup                                                                                    | edit                                                                                                                               |
+        | An assume-unchanged file           | git update-index --assume-unchanged README.md                                            | echo x > README.md                                                                                                                 |
+        | A skip-worktree file               | git update-index --skip-worktree README.md                                               | echo x > README.md                                                                                                                 |
+        | A deleted skip-worktree file       | git update-index --skip-worktree README.md                                               | rm README.md                                                                                                                       |
+        | A tracked file that is ignored     | mkdir build; echo a > build/a; echo a > a.log; git add -f .                              | echo x > a.log; echo x > build/a                                                                                                   |
+        | A file that is force-added later   | echo a > a.log                                                                           | git add -f a.log                                                                                                                   |
+        | A file that stops being ignored    | echo a > a.log                                                                           | echo .env > .gitignore                                                                                                             |
+        | One that info/exclude lets go      | echo a > a; echo a > .git/info/exclude                                                   | : > .git/info/exclude                                                                                                              |
+        | One that the user's ignores let go | echo a > a; mkdir -p ~/.config/git; echo a > ~/.config/git/ignore                        | : > ~/.config/git/ignore                                                                                                           |
+        | Only the executable bit            | git config core.fileMode false                                                           | chmod +x README.md                                                                                                                 |
+        | Two directories swapped            | mkdir a b; echo 1 > a/f; echo 2 > b/f                                                    | mv a t; mv b a; mv t b                                                                                                             |
+        | CRLF under text=auto               | echo '* text=auto' > .gitattributes                                                      | printf 'a\r\nb\n' > README.md                                                                                                      |
+        | LF under autocrlf                  | git config core.autocrlf true; git config core.safecrlf true                             | printf 'a\nb\r\n' > README.md                                                                                                      |
+        | A filter that strips content       | echo '*.md filter=strip' > .gitattributes; git config filter.strip.clean 'sed /output/d' | printf 'code\noutput\n' > README.md                                                                                                |
+        | An ident, and another encoding     | echo '*.md ident working-tree-encoding=UTF-16' > .gitattributes                          | echo '$Id: mine $' > README.md                                                                                                     |
+        | Awkward names                      | true                                                                                     | for n in 漢字 'a b' "$(printf 'a\nb')" -rf '*' ':(glob)x' '"' '\' "$(printf '\377')"; do mkdir ./"$n"; echo "$n" > ./"$n/$n"; done |
 
     Scenario: An edit keeps the size and the modification time, and follows the last checkpoint at once
       When this program runs:
@@ -61,10 +61,10 @@ Feature: A checkpoint is never silently wrong
       And in the source, `git show $(git for-each-ref --format='%(objectname)' refs/sandkeeper | tail -1):untracked/file` prints "work in untracked/file"
 
       Examples:
-        | trouble                              | doing                                                                                         |
-        | outlives its refs and their objects  | git for-each-ref --format='delete %(refname)' refs/sandkeeper \| git update-ref --stdin; git gc -q --prune=now |
-        | is truncated                         | truncate -s 100 ../state/caches/*                                                             |
-        | is damaged                           | sed -i s/file/elif/ ../state/caches/*                                                         |
+        | trouble                             | doing                                                                                                          |
+        | outlives its refs and their objects | git for-each-ref --format='delete %(refname)' refs/sandkeeper \| git update-ref --stdin; git gc -q --prune=now |
+        | is truncated                        | truncate -s 100 ../state/caches/*                                                                              |
+        | is damaged                          | sed -i s/file/elif/ ../state/caches/*                                                                          |
 
     Scenario: Unchanged files are not read again
       Given the user runs `echo '*.py filter=lfs' > .git/info/attributes; git config filter.lfs.clean 'echo %f >> $SCRATCH/read; cat'`
@@ -85,18 +85,18 @@ Feature: A checkpoint is never silently wrong
       And the repository is sound
 
       Examples:
-        | case                              | setup                                                           | path           | reason            |
-        | A nested repository with no commit | git init -q sub                                                | sub            | nested repository |
-        | A nested repository with a commit | git clone -q . sub                                              | sub            | nested repository |
-        | An unreadable file                | chmod 0 src/lib.py                                              | src/lib.py     | unreadable        |
-        | An unreadable directory           | chmod 0 src                                                     | src            | unreadable        |
-        | A directory that cannot be entered | chmod 400 src                                                  | src/lib.py     | unreadable        |
-        | A FIFO in place of a tracked file | rm src/lib.py; mkfifo src/lib.py                                | src/lib.py     | not a regular     |
-        | A FIFO named .gitignore           | mkfifo src/.gitignore; echo x > src/x                           | src/.gitignore | not a regular     |
-        | A FIFO named .gitattributes       | git config filter.lfs.clean cat; mkfifo .gitattributes          | .gitattributes | not a regular     |
-        | A socket                          | perl -MSocket -e 'socket S, AF_UNIX, SOCK_STREAM, 0; bind S, pack_sockaddr_un "s"' | s | not a regular |
-        | A name that git reserves          | mkdir .GIT; echo x > .GIT/config                                | .GIT           | reserves          |
-        | A link named .gitmodules          | ln -s README.md .gitmodules                                     | .gitmodules    | reserves          |
+        | case                               | setup                                                                              | path           | reason            |
+        | A nested repository with no commit | git init -q sub                                                                    | sub            | nested repository |
+        | A nested repository with a commit  | git clone -q . sub                                                                 | sub            | nested repository |
+        | An unreadable file                 | chmod 0 src/lib.py                                                                 | src/lib.py     | unreadable        |
+        | An unreadable directory            | chmod 0 src                                                                        | src            | unreadable        |
+        | A directory that cannot be entered | chmod 400 src                                                                      | src/lib.py     | unreadable        |
+        | A FIFO in place of a tracked file  | rm src/lib.py; mkfifo src/lib.py                                                   | src/lib.py     | not a regular     |
+        | A FIFO named .gitignore            | mkfifo src/.gitignore; echo x > src/x                                              | src/.gitignore | not a regular     |
+        | A FIFO named .gitattributes        | git config filter.lfs.clean cat; mkfifo .gitattributes                             | .gitattributes | not a regular     |
+        | A socket                           | perl -MSocket -e 'socket S, AF_UNIX, SOCK_STREAM, 0; bind S, pack_sockaddr_un "s"' | s              | not a regular     |
+        | A name that git reserves           | mkdir .GIT; echo x > .GIT/config                                                   | .GIT           | reserves          |
+        | A link named .gitmodules           | ln -s README.md .gitmodules                                                        | .gitmodules    | reserves          |
 
     Scenario: Files vanish, shrink and change their type in the middle of the capture
       Given the user runs `for n in a.big b.big vanishes shrinks link; do echo content > $n; done; echo '*.big filter=lfs' > .git/info/attributes`

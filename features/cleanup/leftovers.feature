@@ -148,15 +148,15 @@ Feature: Reclaiming what dead agents leave
       Then it exits with 1, saying "readable record"
 
       Examples:
-        | flaw                           | damage                                                        | reason         |
-        | is empty                       | truncate -s 0                                                 | cannot be read |
-        | is truncated                   | truncate -s 50                                                | cannot be read |
-        | is not an object               | echo [] >                                                     | cannot be read |
-        | has a newer format             | sed -i 's/"format": 1/"format": 2/'                           | newer          |
-        | points outside our directories | sed -i "s,$BOX,$SCRATCH/victim/box,"                          | points outside |
-        | climbs out of our directories  | sed -i "s,$BOX,$(dirname $BOX)/..,"                           | points outside |
-        | has a branch that climbs       | sed -i 's,"branch": null,"branch": "../../x",'                | points outside |
-        | calls a repository our own     | sed -i 's,"plain": false,"plain": true,'                      | points outside |
+        | flaw                           | damage                                         | reason         |
+        | is empty                       | truncate -s 0                                  | cannot be read |
+        | is truncated                   | truncate -s 50                                 | cannot be read |
+        | is not an object               | echo [] >                                      | cannot be read |
+        | has a newer format             | sed -i 's/"format": 1/"format": 2/'            | newer          |
+        | points outside our directories | sed -i "s,$BOX,$SCRATCH/victim/box,"           | points outside |
+        | climbs out of our directories  | sed -i "s,$BOX,$(dirname $BOX)/..,"            | points outside |
+        | has a branch that climbs       | sed -i 's,"branch": null,"branch": "../../x",' | points outside |
+        | calls a repository our own     | sed -i 's,"plain": false,"plain": true,'       | points outside |
 
     Scenario Outline: <what> now holds somebody else's directory
       Given a kept <kind> sandbox
@@ -167,11 +167,11 @@ Feature: Reclaiming what dead agents leave
       And the sandbox has the work in "precious"
 
       Examples:
-        | what                        | kind     | swap                                                                                   |
-        | The sandbox's path          | worktree | rm -r $BOX; mkdir $BOX                                                                 |
-        | Its parent                  | copy     | rm -r $(dirname $BOX); mkdir -p $BOX                                                   |
-        | A link at its path          | worktree | rm -r $BOX; mkdir ../theirs; ln -s $SCRATCH/theirs $BOX                                |
-        | A link at its parent's path | worktree | mv $(dirname $BOX) ../theirs; ln -s $SCRATCH/theirs $(dirname $BOX)                    |
+        | what                        | kind     | swap                                                                |
+        | The sandbox's path          | worktree | rm -r $BOX; mkdir $BOX                                              |
+        | Its parent                  | copy     | rm -r $(dirname $BOX); mkdir -p $BOX                                |
+        | A link at its path          | worktree | rm -r $BOX; mkdir ../theirs; ln -s $SCRATCH/theirs $BOX             |
+        | A link at its parent's path | worktree | mv $(dirname $BOX) ../theirs; ln -s $SCRATCH/theirs $(dirname $BOX) |
 
     @nothing_lost
     Scenario Outline: The source repository was <fate>
@@ -187,11 +187,11 @@ Feature: Reclaiming what dead agents leave
       Then in the source, `find ../state/sandboxes ../state/records -mindepth 1` prints ""
 
       Examples:
-        | fate       | doing                        | reason           |
-        | moved      | mv .git ../elsewhere         | moved or deleted |
-        | deleted    | rm -rf .git                  | moved or deleted |
-        | made anew  | rm -rf .git; git init -q     | moved or deleted |
-        | damaged    | rm .git/worktrees/*/HEAD     | damaged          |
+        | fate      | doing                    | reason           |
+        | moved     | mv .git ../elsewhere     | moved or deleted |
+        | deleted   | rm -rf .git              | moved or deleted |
+        | made anew | rm -rf .git; git init -q | moved or deleted |
+        | damaged   | rm .git/worktrees/*/HEAD | damaged          |
 
     Scenario: Another user owns the state directory
       Given this machine can run `test $(id -u) = 0`

@@ -48,10 +48,10 @@ Feature: Checkpoints do not fill the disk
       Then in the source, `git count-objects -v | awk '/^count|^in-pack/ {n += $2} END {print n}' | diff - ../expected` succeeds
 
       Examples: The two new objects are commits
-        | when                          | between                  |
-        | straight afterwards           | true                     |
-        | when all have been touched    | touch d*/f               |
-        | when the stat cache is lost   | rm ../state/caches/*     |
+        | when                        | between              |
+        | straight afterwards         | true                 |
+        | when all have been touched  | touch d*/f           |
+        | when the stat cache is lost | rm ../state/caches/* |
 
   @nothing_lost
   Rule: Purge keeps the newest checkpoints, and rescues for their time

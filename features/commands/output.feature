@@ -65,18 +65,18 @@ Feature: A good terminal citizen
     Scenario: On a terminal, unless NO_COLOR is set
       Given the user runs `sandkeeper checkpoint -m '[red]one'; printf 'new\033[2J\n' > new`
       When a shell on a terminal is given:
-        | keys                                      | until it shows                 |
-        | sandkeeper diff; echo end$?\n             | \x1b[32m+new\\x1b[2J         |
-        | sandkeeper log; echo end$?\n              | [red]one                       |
-        | NO_COLOR=1 sandkeeper diff; echo last$?\n | @@\r\n+new\\x1b[2J\r\nlast0  |
+        | keys                                      | until it shows              |
+        | sandkeeper diff; echo end$?\n             | \x1b[32m+new\\x1b[2J        |
+        | sandkeeper log; echo end$?\n              | [red]one                    |
+        | NO_COLOR=1 sandkeeper diff; echo last$?\n | @@\r\n+new\\x1b[2J\r\nlast0 |
       Then its output lacks "\x1b[2J"
 
     Scenario: Long work shows a spinner
       Given the user runs `mkfifo ../go; git config sandkeeper.setup 'read x < $SCRATCH/go'`
       When a shell on a terminal is given:
-        | keys                                           | until it shows |
-        | (read x < /dev/tty; echo > ../go) \| sandkeeper create box; echo end$?\n | 0:00:0 |
-        | \n                                             | end0           |
+        | keys                                                                     | until it shows |
+        | (read x < /dev/tty; echo > ../go) \| sandkeeper create box; echo end$?\n | 0:00:0         |
+        | \n                                                                       | end0           |
       Then its output has "/box"
 
     Scenario: Control characters in a label or a file's name are shown escaped

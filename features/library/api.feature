@@ -148,10 +148,10 @@ Feature: The Python library
       And there are <refs> refs under "refs/sandkeeper"
 
       Examples:
-        | step         | task                  | filter | refs |
-        | the checkout | in_a_sandbox()        | slow   | 0    |
-        | a command    | in_a_sandbox()        | none   | 1    |
-        | a checkpoint | checkpoint()          | lfs    | 0    |
+        | step         | task           | filter | refs |
+        | the checkout | in_a_sandbox() | slow   | 0    |
+        | a command    | in_a_sandbox() | none   | 1    |
+        | a checkpoint | checkpoint()   | lfs    | 0    |
 
     Scenario: A task is cancelled just as its sandbox is ready
       When this program runs:

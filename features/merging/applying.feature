@@ -20,19 +20,19 @@ Feature: Landing a sandbox's work
       Then the files in the source are those noted as "before"
 
       Examples:
-        | case                           | theirs                                          | ours                                                 | check                        | result     |
-        | Two lines of one file          | sed -i 1s/.*/A/ src/app.py                      | sed -i 12s/.*/B/ src/app.py                          | grep -v line src/app.py      | A\nB       |
-        | Commits on both sides          | echo A > a; git add a; git commit -qm a         | echo B > b; git add b; git commit -qm b              | cat a b                      | A\nB       |
-        | A rename, and an edit          | git mv src/app.py main.py                       | sed -i 1s/.*/B/ src/app.py; git add .                | head -1 main.py; ls src      | B\nlib.py  |
-        | An edit, and a renamed folder  | sed -i 1s/.*/A/ src/app.py; echo n > src/n      | mv src lib                                           | head -1 lib/app.py; ls src   | A\nn       |
-        | A deletion                     | rm -r src                                       | echo B > b                                           | ls                           | README.md\nb |
-        | A mode, and an edit            | chmod +x README.md                              | echo echo B > README.md                              | ./README.md                  | B          |
-        | A link                         | ln -sf nowhere README.md                        | true                                                 | readlink README.md           | nowhere    |
-        | A binary file                  | printf 'a\0\377' > bin                          | echo B > b                                           | od -An -tx1 bin              | \x2061 00 ff |
-        | A file becomes a directory     | rm README.md; mkdir README.md; echo A > README.md/a | echo B > b                                       | cat README.md/a              | A          |
-        | A directory becomes a file     | rm -r src; echo A > src                         | mkdir src/empty                                      | cat src                      | A          |
-        | CRLF under text=auto           | printf 'A\r\n' > README.md                      | echo '* text=auto' > .gitattributes                  | cat README.md                | A\r        |
-        | A driver that would drop a side | sed -i 1s/.*/A/ src/app.py                     | echo '* merge=ours' > .gitattributes; git config merge.ours.driver true; sed -i 12s/.*/B/ src/app.py | grep -v line src/app.py | A\nB |
+        | case                            | theirs                                              | ours                                                                                                 | check                      | result       |
+        | Two lines of one file           | sed -i 1s/.*/A/ src/app.py                          | sed -i 12s/.*/B/ src/app.py                                                                          | grep -v line src/app.py    | A\nB         |
+        | Commits on both sides           | echo A > a; git add a; git commit -qm a             | echo B > b; git add b; git commit -qm b                                                              | cat a b                    | A\nB         |
+        | A rename, and an edit           | git mv src/app.py main.py                           | sed -i 1s/.*/B/ src/app.py; git add .                                                                | head -1 main.py; ls src    | B\nlib.py    |
+        | An edit, and a renamed folder   | sed -i 1s/.*/A/ src/app.py; echo n > src/n          | mv src lib                                                                                           | head -1 lib/app.py; ls src | A\nn         |
+        | A deletion                      | rm -r src                                           | echo B > b                                                                                           | ls                         | README.md\nb |
+        | A mode, and an edit             | chmod +x README.md                                  | echo echo B > README.md                                                                              | ./README.md                | B            |
+        | A link                          | ln -sf nowhere README.md                            | true                                                                                                 | readlink README.md         | nowhere      |
+        | A binary file                   | printf 'a\0\377' > bin                              | echo B > b                                                                                           | od -An -tx1 bin            | \x2061 00 ff |
+        | A file becomes a directory      | rm README.md; mkdir README.md; echo A > README.md/a | echo B > b                                                                                           | cat README.md/a            | A            |
+        | A directory becomes a file      | rm -r src; echo A > src                             | mkdir src/empty                                                                                      | cat src                    | A            |
+        | CRLF under text=auto            | printf 'A\r\n' > README.md                          | echo '* text=auto' > .gitattributes                                                                  | cat README.md              | A\r          |
+        | A driver that would drop a side | sed -i 1s/.*/A/ src/app.py                          | echo '* merge=ours' > .gitattributes; git config merge.ours.driver true; sed -i 12s/.*/B/ src/app.py | grep -v line src/app.py    | A\nB         |
 
     Scenario: It can be repeated as the sandbox moves on
       Given the agent changes line 1 of "src/app.py" to "one"
@@ -93,12 +93,12 @@ Feature: Landing a sandbox's work
       And there are 0 refs under "refs/sandkeeper/main"
 
       Examples:
-        | case                        | theirs                              | ours                       | path      |
-        | one line, uncommitted       | echo A > README.md                  | echo B > README.md         | README.md |
-        | an edit and a deletion      | rm README.md                        | echo B > README.md         | README.md |
-        | two binary files            | printf 'A\0' > bin                  | printf 'B\0' > bin         | bin       |
-        | a file and a directory      | echo A > x                          | mkdir x; echo B > x/y      | x         |
-        | a file that the source ignores | echo A > .env; git add -f .env   | echo B > .env              | .env      |
+        | case                           | theirs                         | ours                  | path      |
+        | one line, uncommitted          | echo A > README.md             | echo B > README.md    | README.md |
+        | an edit and a deletion         | rm README.md                   | echo B > README.md    | README.md |
+        | two binary files               | printf 'A\0' > bin             | printf 'B\0' > bin    | bin       |
+        | a file and a directory         | echo A > x                     | mkdir x; echo B > x/y | x         |
+        | a file that the source ignores | echo A > .env; git add -f .env | echo B > .env         | .env      |
 
     @only_ours
     Scenario Outline: The source is in the middle of a <operation>
@@ -126,10 +126,10 @@ Feature: Landing a sandbox's work
       And the source has no "new"
 
       Examples:
-        | work              | doing                                                      |
-        | a large file      | seq 1000 > thing                                           |
-        | a clone           | git clone -q $SOURCE thing                                 |
-        | a new submodule   | git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),thing |
+        | work            | doing                                                                 |
+        | a large file    | seq 1000 > thing                                                      |
+        | a clone         | git clone -q $SOURCE thing                                            |
+        | a new submodule | git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),thing |
 
     Scenario: The source is no longer the same repository
       Given the user runs `mv .git ../away`

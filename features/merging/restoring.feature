@@ -35,10 +35,10 @@ Feature: Taking a turn back
       And there are 1 refs under "refs/sandkeeper"
 
       Examples:
-        | flaw            | path    | code | words                |
-        | is misspelt     | scr     | 1    | Neither              |
-        | is outside      | ../home | 2    | not a path in the    |
-        | is empty        | ''      | 2    | not a path in the    |
+        | flaw        | path    | code | words             |
+        | is misspelt | scr     | 1    | Neither           |
+        | is outside  | ../home | 2    | not a path in the |
+        | is empty    | ''      | 2    | not a path in the |
 
     Scenario: Other files are not rewritten, and a replaced file keeps its permissions
       Given the user runs `chmod 600 README.md; sandkeeper checkpoint -m first`
@@ -69,13 +69,13 @@ Feature: Taking a turn back
       Then the files in the source are those noted as "before restoring"
 
       Examples:
-        | case                                         | before                                | after                     | path    |
-        | A file that is ignored now                   | true                                  | echo data/ >> .gitignore  | data/x  |
-        | A file that was ignored then                 | echo old > .env                       | : > .gitignore            | .env    |
-        | A new file that would have been ignored then | true                                  | rm .gitignore             | build/x |
+        | case                                         | before                                 | after                    | path    |
+        | A file that is ignored now                   | true                                   | echo data/ >> .gitignore | data/x  |
+        | A file that was ignored then                 | echo old > .env                        | : > .gitignore           | .env    |
+        | A new file that would have been ignored then | true                                   | rm .gitignore            | build/x |
         | A file that info/exclude ignored then        | echo x > x; echo x > .git/info/exclude | : > .git/info/exclude    | x       |
-        | A file that was too large then               | seq 1000 > big                        | true                      | big     |
-        | A file in what was a nested repository       | git init -q sub                       | rm -r sub/.git            | sub/x   |
+        | A file that was too large then               | seq 1000 > big                         | true                     | big     |
+        | A file in what was a nested repository       | git init -q sub                        | rm -r sub/.git           | sub/x   |
 
     Scenario Outline: The checkpoint has a file that is ignored now, and <state>
       Given the user writes "old" to "data/x"
@@ -88,9 +88,9 @@ Feature: Taking a turn back
       Then the files in the source are those noted as "before restoring"
 
       Examples:
-        | state   | doing                             |
-        | changed | echo new > data/x                 |
-        | deleted | rm data/x; echo other > data/y    |
+        | state   | doing                          |
+        | changed | echo new > data/x              |
+        | deleted | rm data/x; echo other > data/y |
 
   Rule: What cannot be saved is not overwritten
 
@@ -105,13 +105,13 @@ Feature: Taking a turn back
       And there are 1 refs under "refs/sandkeeper"
 
       Examples:
-        | obstacle                           | setup                                                      | path       |
-        | A file over the size limit         | seq 1000 > thing                                           | thing      |
-        | An unreadable file                 | chmod 0 thing                                              | thing      |
-        | A directory with an ignored file   | rm thing; mkdir -p thing/deep; echo x > thing/deep/x.log   | thing      |
-        | A nested repository                | rm thing; git init -q thing                                | thing      |
-        | A FIFO where a directory should be | rm -r a.log.d; mkfifo a.log.d                              | a.log.d/x  |
-        | A read-only directory              | echo x > src/lib.py; chmod 555 src                         | src/lib.py |
+        | obstacle                           | setup                                                    | path       |
+        | A file over the size limit         | seq 1000 > thing                                         | thing      |
+        | An unreadable file                 | chmod 0 thing                                            | thing      |
+        | A directory with an ignored file   | rm thing; mkdir -p thing/deep; echo x > thing/deep/x.log | thing      |
+        | A nested repository                | rm thing; git init -q thing                              | thing      |
+        | A FIFO where a directory should be | rm -r a.log.d; mkfifo a.log.d                            | a.log.d/x  |
+        | A read-only directory              | echo x > src/lib.py; chmod 555 src                       | src/lib.py |
 
     @fault_rival
     Scenario: Somebody saves a file just before it is replaced

@@ -17,46 +17,46 @@ Feature: The repositories that people really have
       And in the source, `test ! -e $SCRATCH/tripped` succeeds
 
       Examples: Workspaces
-        | repository             | where      | needs | setup                                                                  |
-        | A checkout             | .          | true  | true                                                                   |
-        | A detached HEAD        | .          | true  | git switch -q --detach                                                 |
-        | A linked worktree      | ../linked  | true  | git worktree add -q ../linked                                          |
-        | A bare one's worktree  | ../linked  | true  | git clone -q --bare . ../bare; git -C ../bare worktree add -q ../linked |
-        | No commit              | .          | true  | rm -rf .git; git init -q; git add README.md                            |
-        | A plain directory      | .          | true  | rm -rf .git                                                            |
-        | A separate git directory | .        | true  | git init -q --separate-git-dir ../elsewhere                            |
-        | An awkward path        | ../a b:é'* | true  | git clone -q . "../a b:é'*"                                            |
-        | With a submodule       | .          | true  | git -c protocol.file.allow=always submodule -q add ../origin lib; git commit -qm lib; git config submodule.recurse true |
-        | A submodule itself     | lib        | true  | git -c protocol.file.allow=always submodule -q add ../origin lib       |
+        | repository               | where      | needs | setup                                                                                                                   |
+        | A checkout               | .          | true  | true                                                                                                                    |
+        | A detached HEAD          | .          | true  | git switch -q --detach                                                                                                  |
+        | A linked worktree        | ../linked  | true  | git worktree add -q ../linked                                                                                           |
+        | A bare one's worktree    | ../linked  | true  | git clone -q --bare . ../bare; git -C ../bare worktree add -q ../linked                                                 |
+        | No commit                | .          | true  | rm -rf .git; git init -q; git add README.md                                                                             |
+        | A plain directory        | .          | true  | rm -rf .git                                                                                                             |
+        | A separate git directory | .          | true  | git init -q --separate-git-dir ../elsewhere                                                                             |
+        | An awkward path          | ../a b:é'* | true  | git clone -q . "../a b:é'*"                                                                                             |
+        | With a submodule         | .          | true  | git -c protocol.file.allow=always submodule -q add ../origin lib; git commit -qm lib; git config submodule.recurse true |
+        | A submodule itself       | lib        | true  | git -c protocol.file.allow=always submodule -q add ../origin lib                                                        |
 
       Examples: Formats
-        | repository             | where      | needs | setup                                                                  |
-        | SHA-256                | .          | true  | rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm first |
-        | Reftable               | .          | git init -q --ref-format=reftable probe | rm -rf .git; git init -q --ref-format=reftable; git add .; git commit -qm first |
-        | Packed, with bitmaps   | .          | true  | git -c repack.writeBitmaps=true gc -q; git multi-pack-index write      |
-        | Shallow                | ../clone   | true  | git commit -q --allow-empty -m 2; git clone -q --depth 1 file://$PWD ../clone |
-        | Partial and sparse     | ../clone   | true  | mkdir far; echo f > far/f; git add .; git commit -qm 2; git config uploadpack.allowFilter true; git clone -q --sparse --filter=blob:none file://$PWD ../clone; git -C ../clone sparse-checkout add src |
-        | Borrowed objects       | ../clone   | true  | git clone -q --shared . ../clone                                       |
-        | Shared with a group    | .          | true  | git config core.sharedRepository group                                 |
-        | LFS                    | .          | git lfs version | git lfs install --skip-repo; git lfs track '*.md'; git add --renormalize .; git add .; git commit -qm lfs |
+        | repository           | where    | needs                                   | setup                                                                                                                                                                                                  |
+        | SHA-256              | .        | true                                    | rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm first                                                                                                                       |
+        | Reftable             | .        | git init -q --ref-format=reftable probe | rm -rf .git; git init -q --ref-format=reftable; git add .; git commit -qm first                                                                                                                        |
+        | Packed, with bitmaps | .        | true                                    | git -c repack.writeBitmaps=true gc -q; git multi-pack-index write                                                                                                                                      |
+        | Shallow              | ../clone | true                                    | git commit -q --allow-empty -m 2; git clone -q --depth 1 file://$PWD ../clone                                                                                                                          |
+        | Partial and sparse   | ../clone | true                                    | mkdir far; echo f > far/f; git add .; git commit -qm 2; git config uploadpack.allowFilter true; git clone -q --sparse --filter=blob:none file://$PWD ../clone; git -C ../clone sparse-checkout add src |
+        | Borrowed objects     | ../clone | true                                    | git clone -q --shared . ../clone                                                                                                                                                                       |
+        | Shared with a group  | .        | true                                    | git config core.sharedRepository group                                                                                                                                                                 |
+        | LFS                  | .        | git lfs version                         | git lfs install --skip-repo; git lfs track '*.md'; git add --renormalize .; git add .; git commit -qm lfs                                                                                              |
 
       Examples: Indexes
-        | repository             | where      | needs | setup                                                                  |
-        | A split index          | .          | true  | git config core.splitIndex true; git config splitIndex.sharedIndexExpire now; git update-index --split-index |
-        | Index version 4        | .          | true  | git config feature.manyFiles true; git update-index --index-version 4 --untracked-cache |
-        | A sparse index         | .          | true  | mkdir -p far/away; echo f > far/away/f; git add .; git commit -qm 2; git sparse-checkout set --sparse-index src |
-        | Intent to add          | .          | true  | echo later > later; git add -N later                                   |
-        | Unmerged entries       | .          | true  | echo 1 > .gitignore; git stash -q; echo 2 > .gitignore; git commit -qam 2; ! git stash pop |
-        | Stat data ignored      | .          | true  | git config core.ignoreStat true; git update-index --really-refresh |
+        | repository        | where | needs | setup                                                                                                           |
+        | A split index     | .     | true  | git config core.splitIndex true; git config splitIndex.sharedIndexExpire now; git update-index --split-index    |
+        | Index version 4   | .     | true  | git config feature.manyFiles true; git update-index --index-version 4 --untracked-cache                         |
+        | A sparse index    | .     | true  | mkdir -p far/away; echo f > far/away/f; git add .; git commit -qm 2; git sparse-checkout set --sparse-index src |
+        | Intent to add     | .     | true  | echo later > later; git add -N later                                                                            |
+        | Unmerged entries  | .     | true  | echo 1 > .gitignore; git stash -q; echo 2 > .gitignore; git commit -qam 2; ! git stash pop                      |
+        | Stat data ignored | .     | true  | git config core.ignoreStat true; git update-index --really-refresh                                              |
 
       Examples: Settings
-        | repository             | where      | needs | setup                                                                  |
-        | Signing, and no identity | .        | true  | git config --global --remove-section user; git config user.useConfigOnly true; git config commit.gpgSign true; git config gpg.program false |
-        | Hooks that always fail | .          | true  | for h in post-checkout reference-transaction post-index-change pre-auto-gc fsmonitor; do printf '#!/bin/sh\ntouch $SCRATCH/tripped; exit 1' > .git/hooks/$h; chmod +x .git/hooks/$h; done |
-        | Line-ending conversion | .          | true  | git config core.autocrlf true; rm README.md src/*; git checkout -q .   |
-        | Output settings        | .          | true  | for s in color.ui=always core.quotePath=true core.abbrev=4 diff.renames=copies diff.orderFile=/dev/null log.showSignature=true trailer.separators=% i18n.logOutputEncoding=UTF-16 status.showUntrackedFiles=no core.pager=false; do git config ${s%=*} ${s#*=}; done |
-        | Reflogs for every ref  | .          | true  | git config core.logAllRefUpdates always; git config core.fsync all; git config core.fsyncMethod batch |
-        | Settings per worktree  | .          | true  | git config extensions.worktreeConfig true; git config --worktree core.worktree $PWD |
+        | repository               | where | needs | setup                                                                                                                                                                                                                                                                |
+        | Signing, and no identity | .     | true  | git config --global --remove-section user; git config user.useConfigOnly true; git config commit.gpgSign true; git config gpg.program false                                                                                                                          |
+        | Hooks that always fail   | .     | true  | for h in post-checkout reference-transaction post-index-change pre-auto-gc fsmonitor; do printf '#!/bin/sh\ntouch $SCRATCH/tripped; exit 1' > .git/hooks/$h; chmod +x .git/hooks/$h; done                                                                            |
+        | Line-ending conversion   | .     | true  | git config core.autocrlf true; rm README.md src/*; git checkout -q .                                                                                                                                                                                                 |
+        | Output settings          | .     | true  | for s in color.ui=always core.quotePath=true core.abbrev=4 diff.renames=copies diff.orderFile=/dev/null log.showSignature=true trailer.separators=% i18n.logOutputEncoding=UTF-16 status.showUntrackedFiles=no core.pager=false; do git config ${s%=*} ${s#*=}; done |
+        | Reflogs for every ref    | .     | true  | git config core.logAllRefUpdates always; git config core.fsync all; git config core.fsyncMethod batch                                                                                                                                                                |
+        | Settings per worktree    | .     | true  | git config extensions.worktreeConfig true; git config --worktree core.worktree $PWD                                                                                                                                                                                  |
 
     Scenario: A sandbox of a sandbox
       Given a repository
@@ -100,12 +100,12 @@ Feature: The repositories that people really have
       And the user's index, HEAD, branches, config and hooks are untouched
 
       Examples:
-        | variable              | value                      |
-        | GIT_DIR               | $SCRATCH/other/.git        |
-        | GIT_WORK_TREE         | $SCRATCH/other             |
-        | GIT_INDEX_FILE        | $SCRATCH/other/.git/index  |
-        | GIT_LITERAL_PATHSPECS | 1                          |
-        | LANGUAGE              | de                         |
+        | variable              | value                     |
+        | GIT_DIR               | $SCRATCH/other/.git       |
+        | GIT_WORK_TREE         | $SCRATCH/other            |
+        | GIT_INDEX_FILE        | $SCRATCH/other/.git/index |
+        | GIT_LITERAL_PATHSPECS | 1                         |
+        | LANGUAGE              | de                        |
 
     Scenario: The locale is not UTF-8
       Given a repository

@@ -96,37 +96,37 @@ Feature: Making a sandbox
       And the user's index, HEAD, branches, config and hooks are untouched
 
       Examples:
-        | input                       | setup                                     | arguments                    | code | words                    |
-        | No such directory           | true                                      | -C nowhere create            | 1    | no directory 'nowhere'   |
-        | A bare repository           | git init -q --bare ../bare                | -C ../bare create            | 1    | bare repository          |
-        | A bare .git                 | git init -q --bare ../b/.git              | -C ../b create               | 1    | bare repository          |
-        | Inside a git directory      | true                                      | -C .git/refs checkpoint      | 1    | no working files         |
-        | A .git that leads nowhere   | mkdir x; echo gitdir: /none > x/.git      | -C x create                  | 1    | does not lead            |
-        | A hollow .git               | mkdir -p x/.git; touch x/.git/HEAD        | -C x checkpoint              | 1    | does not lead            |
-        | An unknown revision         | true                                      | create --from nope           | 1    | no revision              |
-        | A revision that is a file   | true                                      | create --from HEAD:README.md | 1    | no revision              |
-        | A revision like an option   | true                                      | create --from=--all          | 2    | cannot be a revision     |
-        | A name that climbs          | true                                      | create ../x                  | 2    | cannot be a sandbox      |
-        | A name like an option       | true                                      | create -- -rf                | 2    | cannot be a sandbox      |
-        | An unknown option           | true                                      | create -rf                   | 2    | Unexpected argument      |
-        | An empty name               | true                                      | create ''                    | 2    | cannot be a sandbox      |
-        | A long name                 | true                                      | create $(printf %065d 0)     | 2    | up to 64                 |
-        | A long label                | true                                      | checkpoint -m $(printf %01001d 0) | 2 | Keep it to 1000        |
-        | A bad branch                | true                                      | create --branch a..b         | 2    | cannot be a branch       |
-        | A branch with no repository | mkdir ../plain                            | -C ../plain create --branch b | 2   | no branches              |
-        | --from with --dirty         | true                                      | create --from HEAD --dirty   | 2    | cannot go with           |
-        | --from with --copy          | true                                      | create --from HEAD --copy    | 2    | cannot go with           |
-        | A bad time to live          | true                                      | create --ttl soon            | 2    | such as 30s              |
-        | A bad setting               | git config sandkeeper.maxFileSize huge    | create                       | 2    | sandkeeper.maxFileSize   |
-        | A bad count                 | git config sandkeeper.keepCheckpoints 0   | checkpoint                   | 2    | 1 or more                |
-        | A bad filter name           | git config sandkeeper.storedFilters 'a*'  | checkpoint                   | 2    | filter names             |
-        | No command                  | true                                      |                              | 2    | No command               |
-        | An unknown command          | true                                      | frobnicate                   | 2    | invalid choice           |
-        | An unknown sandbox          | true                                      | remove ghost                 | 1    | no sandbox 'ghost'       |
-        | A path that is no sandbox   | true                                      | remove $SOURCE               | 1    | no sandbox               |
-        | An unknown checkpoint       | true                                      | restore ghost                | 1    | no checkpoint 'ghost'    |
-        | Nothing to compare with     | true                                      | diff                         | 1    | no checkpoint to compare |
-        | A file for a state directory | touch ../state                           | create                       | 1    | Set SANDKEEPER_HOME      |
+        | input                        | setup                                    | arguments                         | code | words                    |
+        | No such directory            | true                                     | -C nowhere create                 | 1    | no directory 'nowhere'   |
+        | A bare repository            | git init -q --bare ../bare               | -C ../bare create                 | 1    | bare repository          |
+        | A bare .git                  | git init -q --bare ../b/.git             | -C ../b create                    | 1    | bare repository          |
+        | Inside a git directory       | true                                     | -C .git/refs checkpoint           | 1    | no working files         |
+        | A .git that leads nowhere    | mkdir x; echo gitdir: /none > x/.git     | -C x create                       | 1    | does not lead            |
+        | A hollow .git                | mkdir -p x/.git; touch x/.git/HEAD       | -C x checkpoint                   | 1    | does not lead            |
+        | An unknown revision          | true                                     | create --from nope                | 1    | no revision              |
+        | A revision that is a file    | true                                     | create --from HEAD:README.md      | 1    | no revision              |
+        | A revision like an option    | true                                     | create --from=--all               | 2    | cannot be a revision     |
+        | A name that climbs           | true                                     | create ../x                       | 2    | cannot be a sandbox      |
+        | A name like an option        | true                                     | create -- -rf                     | 2    | cannot be a sandbox      |
+        | An unknown option            | true                                     | create -rf                        | 2    | Unexpected argument      |
+        | An empty name                | true                                     | create ''                         | 2    | cannot be a sandbox      |
+        | A long name                  | true                                     | create $(printf %065d 0)          | 2    | up to 64                 |
+        | A long label                 | true                                     | checkpoint -m $(printf %01001d 0) | 2    | Keep it to 1000          |
+        | A bad branch                 | true                                     | create --branch a..b              | 2    | cannot be a branch       |
+        | A branch with no repository  | mkdir ../plain                           | -C ../plain create --branch b     | 2    | no branches              |
+        | --from with --dirty          | true                                     | create --from HEAD --dirty        | 2    | cannot go with           |
+        | --from with --copy           | true                                     | create --from HEAD --copy         | 2    | cannot go with           |
+        | A bad time to live           | true                                     | create --ttl soon                 | 2    | such as 30s              |
+        | A bad setting                | git config sandkeeper.maxFileSize huge   | create                            | 2    | sandkeeper.maxFileSize   |
+        | A bad count                  | git config sandkeeper.keepCheckpoints 0  | checkpoint                        | 2    | 1 or more                |
+        | A bad filter name            | git config sandkeeper.storedFilters 'a*' | checkpoint                        | 2    | filter names             |
+        | No command                   | true                                     |                                   | 2    | No command               |
+        | An unknown command           | true                                     | frobnicate                        | 2    | invalid choice           |
+        | An unknown sandbox           | true                                     | remove ghost                      | 1    | no sandbox 'ghost'       |
+        | A path that is no sandbox    | true                                     | remove $SOURCE                    | 1    | no sandbox               |
+        | An unknown checkpoint        | true                                     | restore ghost                     | 1    | no checkpoint 'ghost'    |
+        | Nothing to compare with      | true                                     | diff                              | 1    | no checkpoint to compare |
+        | A file for a state directory | touch ../state                           | create                            | 1    | Set SANDKEEPER_HOME      |
 
     Scenario Outline: Git is <trouble>
       Given the user runs `mkdir ../path; ln -s $SCRATCH/bin/sandkeeper ../path; <setup>`
@@ -137,10 +137,10 @@ Feature: Making a sandbox
       And the source has no "../state"
 
       Examples:
-        | trouble | setup                                                                                 | words            |
-        | missing | true                                                                                  | was not found    |
-        | too old | printf '#!/bin/sh\necho git version 2.30.2\n' > ../path/git; chmod +x ../path/git     | 2.30.2 is too old |
-        | broken  | printf '#!/bin/sh\nexit 9\n' > ../path/git; chmod +x ../path/git                      | could not be run |
+        | trouble | setup                                                                             | words             |
+        | missing | true                                                                              | was not found     |
+        | too old | printf '#!/bin/sh\necho git version 2.30.2\n' > ../path/git; chmod +x ../path/git | 2.30.2 is too old |
+        | broken  | printf '#!/bin/sh\nexit 9\n' > ../path/git; chmod +x ../path/git                  | could not be run  |
 
     Scenario: Another user owns the repository
       Given this machine can run `test $(id -u) = 0`

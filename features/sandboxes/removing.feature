@@ -33,13 +33,13 @@ Feature: Removing a sandbox
       And nothing is left behind
 
       Examples:
-        | work                                 | then                                                                       |
-        | A commit on the detached HEAD        | git commit -qm one; git rm -q f; git commit -qm two                        |
-        | A commit that only the reflog has    | git commit -qm one; git reset -q --hard HEAD~                              |
-        | A commit behind an unborn branch     | git commit -qm one; git rm -q f; git checkout -q --orphan fresh            |
+        | work                                 | then                                                                                   |
+        | A commit on the detached HEAD        | git commit -qm one; git rm -q f; git commit -qm two                                    |
+        | A commit that only the reflog has    | git commit -qm one; git reset -q --hard HEAD~                                          |
+        | A commit behind an unborn branch     | git commit -qm one; git rm -q f; git checkout -q --orphan fresh                        |
         | A commit under refs/worktree         | git update-ref refs/worktree/k $(git commit-tree -m k $(git write-tree)); git rm -qf f |
-        | Content that is only staged          | rm f                                                                       |
-        | A commit in a directory that is gone | git commit -qm one; rm -r $BOX                                             |
+        | Content that is only staged          | rm f                                                                                   |
+        | A commit in a directory that is gone | git commit -qm one; rm -r $BOX                                                         |
 
     Scenario: What was staged is staged again in the new sandbox
       Given a kept worktree sandbox
@@ -58,13 +58,13 @@ Feature: Removing a sandbox
       And nothing is left behind
 
       Examples:
-        | what                | setup                                                         | options | harmless                   |
-        | a checkout          | true                                                          |         | touch README.md; mkfifo p  |
-        | uncommitted files   | echo u > u                                                    | --dirty | git add u                  |
-        | staged files        | echo s > s; git add s; echo t > s                             | --copy  | git status                 |
-        | a large file        | seq 1000 > big                                                | --copy  | cat big                    |
-        | a nested repository | git init -q n; cd n; echo n > n; git add n; git commit -qm n  | --copy  | git -C n status            |
-        | a clone             | true                                                          |         | git clone -q $SOURCE clone |
+        | what                | setup                                                        | options | harmless                   |
+        | a checkout          | true                                                         |         | touch README.md; mkfifo p  |
+        | uncommitted files   | echo u > u                                                   | --dirty | git add u                  |
+        | staged files        | echo s > s; git add s; echo t > s                            | --copy  | git status                 |
+        | a large file        | seq 1000 > big                                               | --copy  | cat big                    |
+        | a nested repository | git init -q n; cd n; echo n > n; git add n; git commit -qm n | --copy  | git -C n status            |
+        | a clone             | true                                                         |         | git clone -q $SOURCE clone |
 
   @nothing_lost
   Rule: Work that cannot be saved keeps the sandbox, until the user gives it up
@@ -82,18 +82,18 @@ Feature: Removing a sandbox
       Then nothing is left behind
 
       Examples:
-        | work                                      | doing                                                                     | words          |
-        | A file over the size limit                | seq 1000 > big                                                            | saved: 'big'   |
-        | A nested repository with no commit        | git init -q n; echo x > n/x                                               | saved: 'n'     |
-        | A nested repository with its own commit   | git clone -q $SOURCE n; git -C n commit -q --allow-empty -m x             | saved: 'n'     |
-        | A stash in a nested repository            | git clone -q $SOURCE n; echo x > n/README.md; git -C n stash -q           | saved: 'n'     |
-        | A hidden edit in a nested repository      | git clone -q $SOURCE n; cd n; git update-index --assume-unchanged README.md; echo x > README.md | saved: 'n' |
-        | A broken nested repository                | mkdir -p n/.git; echo x > n/.git/HEAD                                     | saved: 'n'     |
-        | A repository made in a tracked directory  | git init -q src                                                           | 'src/.git'     |
-        | A repository made in place of the sandbox's | rm .git; git init -q                                                    | '.git'         |
-        | An edit in a submodule                    | echo x > lib/README.md                                                    | saved: 'lib'   |
-        | A commit in a submodule                   | git -C lib commit -q --allow-empty -m x; git add lib                      | saved: 'lib'   |
-        | A commit in a submodule that was emptied  | git -C lib commit -q --allow-empty -m x; git submodule -q deinit -f lib   | submodules has |
+        | work                                        | doing                                                                                           | words          |
+        | A file over the size limit                  | seq 1000 > big                                                                                  | saved: 'big'   |
+        | A nested repository with no commit          | git init -q n; echo x > n/x                                                                     | saved: 'n'     |
+        | A nested repository with its own commit     | git clone -q $SOURCE n; git -C n commit -q --allow-empty -m x                                   | saved: 'n'     |
+        | A stash in a nested repository              | git clone -q $SOURCE n; echo x > n/README.md; git -C n stash -q                                 | saved: 'n'     |
+        | A hidden edit in a nested repository        | git clone -q $SOURCE n; cd n; git update-index --assume-unchanged README.md; echo x > README.md | saved: 'n'     |
+        | A broken nested repository                  | mkdir -p n/.git; echo x > n/.git/HEAD                                                           | saved: 'n'     |
+        | A repository made in a tracked directory    | git init -q src                                                                                 | 'src/.git'     |
+        | A repository made in place of the sandbox's | rm .git; git init -q                                                                            | '.git'         |
+        | An edit in a submodule                      | echo x > lib/README.md                                                                          | saved: 'lib'   |
+        | A commit in a submodule                     | git -C lib commit -q --allow-empty -m x; git add lib                                            | saved: 'lib'   |
+        | A commit in a submodule that was emptied    | git -C lib commit -q --allow-empty -m x; git submodule -q deinit -f lib                         | submodules has |
 
     Scenario: A submodule that was only checked out is no work
       Given the user runs `git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm lib`
@@ -179,13 +179,13 @@ Feature: Removing a sandbox
       And the repository is sound
 
       Examples:
-        | fate                                  | setup                                    | doing                                                             | count |
-        | goes if it has not moved              | true                                     | true                                                              | 0     |
-        | goes after git's gc packed it         | true                                     | git gc -q                                                         | 0     |
-        | goes in a shared repository           | git config core.sharedRepository group   | true                                                              | 0     |
-        | stays if it has moved                 | true                                     | git commit -q --allow-empty -m x                                  | 1     |
-        | stays if the user has checked it out  | true                                     | git switch -q --detach; git -C $SOURCE switch -q team/topic       | 1     |
-        | stays if the user has made it anew    | true                                     | git switch -q --detach; git branch -qD team/topic; git branch team/topic | 1 |
+        | fate                                 | setup                                  | doing                                                                    | count |
+        | goes if it has not moved             | true                                   | true                                                                     | 0     |
+        | goes after git's gc packed it        | true                                   | git gc -q                                                                | 0     |
+        | goes in a shared repository          | git config core.sharedRepository group | true                                                                     | 0     |
+        | stays if it has moved                | true                                   | git commit -q --allow-empty -m x                                         | 1     |
+        | stays if the user has checked it out | true                                   | git switch -q --detach; git -C $SOURCE switch -q team/topic              | 1     |
+        | stays if the user has made it anew   | true                                   | git switch -q --detach; git branch -qD team/topic; git branch team/topic | 1     |
 
     Scenario: --discard never overrides a living owner
       Given an agent holds a sandbox

@@ -13,13 +13,13 @@ Feature: Running a command in a held sandbox
       And nothing is left behind
 
       Examples:
-        | does               | arguments                  | code |
-        | fails              | -- sh -c 'exit 7'          | 7    |
-        | gets a signal      | -- sh -c 'kill -TERM $$'   | 143  |
-        | does not exist     | -- no-such-program         | 127  |
-        | is not executable  | -- ./README.md             | 126  |
-        | is not given       |                            | 125  |
-        | lacks its dashes   | box echo                   | 125  |
+        | does              | arguments                | code |
+        | fails             | -- sh -c 'exit 7'        | 7    |
+        | gets a signal     | -- sh -c 'kill -TERM $$' | 143  |
+        | does not exist    | -- no-such-program       | 127  |
+        | is not executable | -- ./README.md           | 126  |
+        | is not given      |                          | 125  |
+        | lacks its dashes  | box echo                 | 125  |
 
     @only_ours
     Scenario: It starts in the matching directory, with its input, and without the outer git's variables
@@ -30,12 +30,12 @@ Feature: Running a command in a held sandbox
 
     Scenario: It has the terminal, and Ctrl-Z suspends it
       When a shell on a terminal is given:
-        | keys                                                   | until it shows |
-        | sandkeeper run -- sh -c 'echo ask$?; read a; echo got $a'\n | ask0      |
-        | \x1a                                                   | Stopped        |
-        | fg\n                                                   | read a         |
-        | this\n                                                 | got this       |
-        | echo back$?\n                                          | back0          |
+        | keys                                                        | until it shows |
+        | sandkeeper run -- sh -c 'echo ask$?; read a; echo got $a'\n | ask0           |
+        | \x1a                                                        | Stopped        |
+        | fg\n                                                        | read a         |
+        | this\n                                                      | got this       |
+        | echo back$?\n                                               | back0          |
       Then nothing is left behind
 
   @nothing_lost

@@ -16,10 +16,10 @@ Feature: A sandbox that can run the project
       Then there is no rescue
 
       Examples:
-        | how                     | start          | end  | filter               |
-        | plainly                 |                | \n   |                      |
-        | with CRLF and a BOM     | \357\273\277   | \r\n |                      |
-        | as UTF-16               |                | \r\n | \| iconv -t UTF-16   |
+        | how                 | start        | end  | filter             |
+        | plainly             |              | \n   |                    |
+        | with CRLF and a BOM | \357\273\277 | \r\n |                    |
+        | as UTF-16           |              | \r\n | \| iconv -t UTF-16 |
 
     @only_ours
     Scenario: Nothing is copied through a link that the checkout made

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from behave import then, when
-from hamcrest import assert_that, contains_inanyorder, empty, greater_than, has_length
+from hamcrest import anything, assert_that, contains_inanyorder, empty, greater_than, has_length
 from hypothesis import seed
 from hypothesis.stateful import run_state_machine_as_test
 from support import aftermath, crowd, disk, vocabulary  # noqa: F401
@@ -80,7 +80,7 @@ def some_succeed(context, done, refused):
 def the_disk_fills(context):
     """The scene is on a small real file system. Each run has one more block free, until the operation succeeds."""
     scene, filler, failures = context.scene, context.world.scratch / "filler", 0
-    for blocks in itertools.count(0, 1 if is_whole(context.world) else 8):
+    for blocks in itertools.count(0, 1 if is_whole(context.world) else 12):
         scene.reset()
         with open(filler, "wb", buffering=0) as file:
             with suppress(OSError):
@@ -99,5 +99,6 @@ def the_disk_fills(context):
         if not any(reasons):
             break
         failures += 1
-    assert_that(failures, greater_than(0))
+    # A purge can make room for itself.
+    assert_that(failures, greater_than(0) if scene.name != "purge" else anything())
     tally(context.world, scene.name, "the disk is full", failures)

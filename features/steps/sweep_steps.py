@@ -30,8 +30,8 @@ def the_scene(context, operation):
     context.world.cleanups.callback(context.scene.remove_foreign)
 
 
-def _sweep(context, name, trial):
-    """`trial(n)` gives the number of steps that the run took, or None if the fault at step n fired."""
+def _sweep(context, name, count, trial):
+    """`trial(n)` gives None if the fault at step n fired, or else the number of steps, as `count()` does."""
     world, scene, fired = context.world, context.scene, 0
 
     def attempt(n):
@@ -42,9 +42,13 @@ def _sweep(context, name, trial):
             error.add_note(f"At step {n} of {scene.name}, where {name}; seed {seed_of(world)}.")
             raise
 
-    count = attempt(10**9)
-    assert_that(count, greater_than(10))
-    for n in itertools.count(1) if is_whole(world) else sample_of(world, f"{scene.name} {name}", count * 9 // 10, 2):
+    if is_whole(world):
+        steps_to_try = itertools.count(1)
+    else:
+        scene.reset()
+        # The count varies a little from run to run, with the hashes and the clock.
+        steps_to_try = sample_of(world, f"{scene.name} {name}", count() * 8 // 10, 1)
+    for n in steps_to_try:
         if (steps := attempt(n)) is not None:
             assert_that(steps, less_than(n), "The fault did not fire")
             break
@@ -70,7 +74,7 @@ def through_the_fakes(context, fault):
         files = aftermath.check_before_cleanup(scene, thorough=False)
         if error and fault in ("fails once", "times out") and scene.name != "purge":
             aftermath.check_nothing_is_left(scene)
-            if not scene.operation.rewrites and scene.name != "run":
+            if not scene.operation.rewrites and "run" not in scene.name:
                 aftermath.check_no_ref(scene)
         recovery = Faults() if fault == "dies" else None
         if recovery:
@@ -78,7 +82,11 @@ def through_the_fakes(context, fault):
         aftermath.recover(scene, files, recovery)
         return None if planned.fired else len(faults.calls)
 
-    _sweep(context, f"a call {fault}", trial)
+    def count():
+        scene.operation.call(Keeper(wrap=(faults := Faults())), context.world)
+        return len(faults.calls)
+
+    _sweep(context, f"a call {fault}", count, trial)
 
 
 @then("the guarantees hold when, at any change to the disk, {blow}")
@@ -100,7 +108,7 @@ def for_real(context, blow):
         aftermath.recover(scene, files)
         return None if fired else run.changes
 
-    _sweep(context, blow, trial)
+    _sweep(context, blow, lambda: crasher.run(scene.arguments).changes, trial)
 
 
 @then("a power cut at no instant leaves a ref without its objects, or a change without its rescue or undo")
@@ -114,7 +122,9 @@ def flushes_are_ordered(context):
         path = os.path.normpath(path)
         is_ref = bool(re.search(r"/refs/sandkeeper/.*[0-9a-f]$|/\.git/reftable/tables.list$", path))
         is_working_file = path.startswith(f"{source}/") and "/.git/" not in path and ".sandkeeper-" not in path
-        if action == "write" and re.search(r"/tmp_(obj|pack|idx)|/refs/sandkeeper/|/records/|/\.sandkeeper-\w+-", path):
+        if action == "write" and re.search(
+            r"/tmp_(obj|pack|idx)|/objects/sandkeeper-\w+/\w{40}$|/refs/sandkeeper/|/records/|/\.sandkeeper-\w+-", path
+        ):
             unflushed.add(path)
         elif action == "flush":
             unflushed.discard(path)

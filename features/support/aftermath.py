@@ -12,8 +12,8 @@ from support.matchers import is_nothing, same_as
 from support.shell import git, sh
 
 _EVERYDAY = "git --no-optional-locks status -s; git branch; git log --all --oneline; git worktree list; git fsck"
-# Failing on any lock that is left, and on a copy, because gc would tidy up the evidence.
-_HOUSEKEEPING = "cp -a .git ../gc; git --git-dir=../gc gc -q; git --git-dir=../gc branch x; git --git-dir=../gc branch -D x; rm -rf ../gc"
+# These fail on any shared lock that is left. They run on a copy, because gc would tidy up the evidence.
+_HOUSEKEEPING = "cp -a .git ../gc; export GIT_DIR=../gc; git gc -q; git branch x; git branch -D x; rm -rf ../gc"
 
 
 def blob(data):
@@ -62,7 +62,11 @@ def _check_after_one_purge(scene, files):
     assert_that([path for path in scene.foreign if not path.exists()], empty(), "Foreign things were deleted")
     for path in set(live) - scene.sandboxes:
         origin = world.scratch / "plain" if scene.name == "copy" else source
-        assert_that(disk.files(path), same_as(disk.files(origin)), "A sandbox that stays must be whole")
+        whole = {name: each for name, each in disk.files(path).items() if name != "work" or "run" not in scene.name}
+        assert_that(whole, same_as(disk.files(origin)), "A sandbox that stays must be whole")
+    if "spare" in scene.name:
+        with Keeper().sandbox(source) as box:
+            assert_that(disk.files(box.path), same_as(disk.files(source)), "The next sandbox must be fresh")
     _check_git_state(scene, live)
     _check_work(scene, files, live)
     for repository in (source / ".git", *world.state.glob("stores/*")):

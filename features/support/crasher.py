@@ -12,7 +12,9 @@ import select
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -24,12 +26,21 @@ class Run(NamedTuple):
     output: str
 
 
+@cache
+def _library():
+    with TemporaryDirectory() as folder:
+        source = Path(__file__).with_name("crash.c")
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-o", "so", source, "-ldl"], cwd=folder, check=True
+        )
+        return Path(folder, "so").read_bytes()
+
+
 class Crasher:
     def __init__(self, world):
         library, control = world.scratch / "bin/crash.so", world.scratch / "bin/control"
         self.trace = world.scratch / "bin/trace"
-        source = Path(__file__).with_name("crash.c")
-        subprocess.run(["cc", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-o", library, source, "-ldl"], check=True)
+        library.write_bytes(_library())
         control.write_bytes(bytes(mmap.PAGESIZE))
         # Coverage and bytecode would write files of their own.
         env = {name: value for name, value in os.environ.items() if not name.startswith("COVERAGE_")}

@@ -1,6 +1,7 @@
 """One member of a crowd on a single repository. Run as `crowd.py ROLE NAME COUNT`; it prints nothing if all is well."""
 
 import os
+import re
 import select
 import subprocess
 import sys
@@ -33,7 +34,11 @@ def purger(name, turn):
 def user(name, turn):
     (source / "README.md").write_text(f"commit {turn}\n")
     for command in (["commit", "-qm", str(turn), "README.md"], ["branch"], ["gc", "-q"]):
-        subprocess.run(["git", *command], cwd=source, check=True, stdout=subprocess.DEVNULL)
+        result = subprocess.run(["git", *command], cwd=source, capture_output=True, text=True)
+        # Gc says this, and succeeds, whenever anybody deletes a ref that it has just packed.
+        words = re.sub(r"error: cannot lock ref '(\S+)': unable to resolve reference '\1'\n", "", result.stderr)
+        if result.returncode or words:
+            print(result)
 
 
 def _usage():

@@ -30,6 +30,13 @@ def _plain(world):
         disk.write(world.scratch / "plain" / name, text)
 
 
+def _a_used_spare(world):
+    git(world.source, "config", "sandkeeper.spares", "1")
+    with Keeper().sandbox(world.source) as box:
+        sh(_TURN, box.path)
+    sh("echo moved on > src/app.py; git commit -qam second", world.source)
+
+
 def _large(world):
     _dirty(world)
     git(world.source, "config", "core.bigFileThreshold", "1")
@@ -62,12 +69,15 @@ def _a_used_sandbox(world):
 
 
 def _a_mess(world):
-    """An expired sandbox with work, one half made, a capture cut short, and expired checkpoints in two places."""
+    """An expired sandbox with work, one half made, a capture cut short, an old spare, and expired checkpoints."""
     _work_in(Keeper().create(world.source, name="box", ttl="1ms").path)
     _plain(world)
     git(world.source, "config", "--global", "sandkeeper.keepCheckpoints", "1")
     for place in (world.source, world.scratch / "plain") * 2:
         Keeper().workspace(place).checkpoint()
+    sh("git clone -q . ../plain/gone; git -C ../plain/gone config sandkeeper.spares 1", world.source)
+    Keeper().warm(world.scratch / "plain/gone")
+    shutil.rmtree(world.scratch / "plain/gone")
     for call, action in (("git.read-tree", OPERATIONS["create with a branch"].call), ("history.add", _checkpoint)):
         faults = Faults()
         faults.die(call)
@@ -109,7 +119,9 @@ OPERATIONS = {
         _dirty, "create --copy --branch a/b", lambda k, w: k.create(w.source, copy=True, branch="a/b")
     ),
     "run": Operation(_nothing, ["run", "--", *RUN], _run),
-    "checkpoint": Operation(_large, "checkpoint", _checkpoint),
+    "run from a spare": Operation(_a_used_spare, ["run", "--", *RUN], _run),
+    "checkpoint": Operation(_dirty, "checkpoint", _checkpoint),
+    "checkpoint into a pack": Operation(_large, "checkpoint", _checkpoint),
     "restore": Operation(
         _a_turn, "restore before", lambda k, w: k.workspace(w.source).restore("before"), rewrites=True
     ),

@@ -16,7 +16,7 @@ from sandkeeper.cli.main import main
 from support.matchers import exited_with
 
 # Only ever reached when something hangs.
-PATIENCE = 120
+PATIENCE = 60
 
 
 def run(command, cwd, **options):

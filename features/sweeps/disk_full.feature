@@ -12,15 +12,17 @@ Feature: A disk that fills at every step
       Then the guarantees hold however little space is left
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |

@@ -16,18 +16,20 @@ Feature: A fault at every call to a port
       Then the guarantees hold whichever call to a port fails once
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_lasting_failure
     Scenario Outline: A call fails from then on during <scene>
@@ -35,18 +37,20 @@ Feature: A fault at every call to a port
       Then the guarantees hold whichever call to a port fails from then on
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_timeout
     Scenario Outline: A call times out during <scene>
@@ -54,18 +58,20 @@ Feature: A fault at every call to a port
       Then the guarantees hold whichever call to a port times out
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_interrupt
     Scenario Outline: A call is interrupted during <scene>
@@ -73,18 +79,20 @@ Feature: A fault at every call to a port
       Then the guarantees hold whichever call to a port is interrupted
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_death
     Scenario Outline: A call dies during <scene>
@@ -92,15 +100,17 @@ Feature: A fault at every call to a port
       Then the guarantees hold whichever call to a port dies
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |

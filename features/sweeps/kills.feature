@@ -17,18 +17,20 @@ Feature: A kill at every change to the disk
       Then the guarantees hold when, at any change to the disk, every process is killed
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_orphaned_git
     Scenario Outline: During <scene>, only the parent is killed
@@ -36,18 +38,20 @@ Feature: A kill at every change to the disk
       Then the guarantees hold when, at any change to the disk, only the parent is killed
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
   Rule: After a signal that can be caught, no purge is needed
 
@@ -57,18 +61,20 @@ Feature: A kill at every change to the disk
       Then the guarantees hold when, at any change to the disk, it gets SIGTERM
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_signal
     Scenario Outline: During <scene>, it gets SIGINT
@@ -76,18 +82,20 @@ Feature: A kill at every change to the disk
       Then the guarantees hold when, at any change to the disk, it gets SIGINT
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
     @op_<operation> @fault_signal
     Scenario Outline: During <scene>, it gets SIGHUP
@@ -95,31 +103,34 @@ Feature: A kill at every change to the disk
       Then the guarantees hold when, at any change to the disk, it gets SIGHUP
 
       Examples:
-        | operation  | scene                |
-        | create     | create               |
-        | create     | create with a branch |
-        | create     | copy                 |
-        | create     | copy with a branch   |
-        | run        | run                  |
-        | checkpoint | checkpoint           |
-        | restore    | restore              |
-        | revert     | revert               |
-        | apply      | apply                |
-        | remove     | remove               |
-        | purge      | purge                |
+        | operation  | scene                  |
+        | create     | create                 |
+        | create     | create with a branch   |
+        | create     | copy                   |
+        | create     | copy with a branch     |
+        | run        | run                    |
+        | run        | run from a spare       |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | purge      | purge                  |
 
   Rule: Flushes are ordered for a power cut
 
     @op_<operation> @fault_power_cut
-    Scenario Outline: The trace of <operation>
-      Given the scene for "<operation>"
+    Scenario Outline: The trace of <scene>
+      Given the scene for "<scene>"
       Then a power cut at no instant leaves a ref without its objects, or a change without its rescue or undo
 
       Examples:
-        | operation  |
-        | checkpoint |
-        | restore    |
-        | revert     |
-        | apply      |
-        | remove     |
-        | run        |
+        | operation  | scene                  |
+        | checkpoint | checkpoint             |
+        | checkpoint | checkpoint into a pack |
+        | restore    | restore                |
+        | revert     | revert                 |
+        | apply      | apply                  |
+        | remove     | remove                 |
+        | run        | run                    |

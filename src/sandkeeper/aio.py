@@ -131,5 +131,6 @@ class AsyncKeeper:
     async def list(self, source: StrPath | None = None) -> builtins.list[AsyncSandbox]:
         return [AsyncSandbox(box) for box in await _in_thread(lambda: self._sync.list(source))]
 
+    warm = _mirror(Keeper.warm)
     scan = _mirror(Keeper.scan)
     purge = _mirror(Keeper.purge)

@@ -15,8 +15,8 @@ from sandkeeper.domain.interruption import shielded
 from sandkeeper.domain.sandbox import Outcome, SandboxKind, SandboxRecord, SandboxStatus
 from sandkeeper.domain.workspace import Address, Lease
 from sandkeeper.services.bundle import Services
-from sandkeeper.services.creation import Blueprint
 from sandkeeper.services.disposal import OWNED
+from sandkeeper.services.filling import Blueprint
 from sandkeeper.services.operations import tidying
 
 StrPath = str | os.PathLike[str]

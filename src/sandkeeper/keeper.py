@@ -19,6 +19,7 @@ from sandkeeper.adapters.leases import FileLeases
 from sandkeeper.adapters.litter import ForeignLitter
 from sandkeeper.adapters.processes import LocalProcesses
 from sandkeeper.adapters.records import JsonRecords
+from sandkeeper.adapters.spares import SparePool
 from sandkeeper.adapters.system import RandomIds, SystemClock
 from sandkeeper.domain.errors import SandboxCreationError, failing_as
 from sandkeeper.domain.leftovers import Purge, Scan
@@ -72,6 +73,7 @@ class Keeper:
             worktrees=port("worktrees", GitWorktrees(git, disk)),
             inspector=port("inspector", GitInspector(git)),
             stages=port("stages", GitStages(state, git, disk)),
+            pool=port("pool", SparePool(state, git, disk)),
             litter=port("litter", ForeignLitter(disk)),
         )
         # With the adapters taken out, what is left must be good settings.
@@ -104,6 +106,11 @@ class Keeper:
         """The sandboxes of `source`, or all of them."""
         with attempting("list the sandboxes"):
             return [self._handle(each) for each in self._services.lookup.list(None if source is None else Path(source))]
+
+    def warm(self, source: StrPath = ".") -> int:
+        """Fill the repository's spares, up to the `spares` setting. Gives the number that it now has."""
+        with attempting("fill the spares"):
+            return self._services.creation.warm(Path(source))
 
     def scan(self, directory: StrPath = ".") -> Scan:
         """What is on the disk now. Changes nothing. `directory`'s repository is searched for litter too."""

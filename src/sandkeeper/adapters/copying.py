@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import hashlib
 import logging
 import os
 import re
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sandkeeper.adapters.parallel import for_each
 from sandkeeper.domain.checkpoint import Skipped, SkipReason
 from sandkeeper.domain.interruption import check_interruption
 
@@ -22,12 +24,14 @@ _FICLONE = 0x40049409
 
 
 class TreeCopy:
-    def __init__(self, source: Path, target: Path, avoid: Path) -> None:
+    def __init__(self, source: Path, target: Path, hash_name: str, avoid: Path) -> None:
         self._source, self._target, self._avoid = f"{source}/", f"{target}/", str(avoid)
+        self._hash_name = hash_name
         self._skipped: list[Skipped] = []
+        self._blobs: dict[bytes, bytes] = {}
         self._clones = True
 
-    def run(self, only: Sequence[str] | None) -> list[Skipped]:
+    def run(self, only: Sequence[str] | None) -> tuple[list[Skipped], dict[bytes, bytes]]:
         if only is None:
             self._copy_tree()
         for path in only or ():
@@ -35,51 +39,56 @@ class TreeCopy:
             parent = os.path.dirname(self._target + path)
             if os.path.realpath(parent) == parent and not os.path.lexists(self._target + path):
                 os.makedirs(parent, exist_ok=True)
-                self._copy(path)
-        return sorted(self._skipped)
+                self._copy_all([path])
+        return sorted(self._skipped), self._blobs
 
     def _copy_tree(self) -> None:
-        pending = [name for name in os.listdir(self._source) if name != ".git"]
-        directories = []
+        pending, made, batches = [""], [], []
         while pending:
-            path = pending.pop()
-            if found := self._copy(path):
-                directories.append((path, found[0]))
-                pending += [f"{path}/{name}" for name in found[1]]
+            check_interruption()
+            folder = pending.pop()
+            try:
+                status, entries = os.lstat(self._source + folder), list(os.scandir(self._source + folder))
+            except OSError as error:
+                self._tolerate(error if folder else OSError(*error.args), folder)
+                continue
+            if folder:
+                os.mkdir(self._target + folder, 0o700)
+                made.append((folder, status))
+            entries = [each for each in entries if each.path != self._avoid and (folder or each.name != ".git")]
+            pending += [f"{folder}{each.name}/" for each in entries if each.is_dir(follow_symlinks=False)]
+            batches.append([folder + each.name for each in entries if not each.is_dir(follow_symlinks=False)])
+        for_each(self._copy_all, batches, threads=min(4, os.cpu_count() or 1) if len(batches) > 20 else 1)
         # Children first, and last of all: a read-only directory could not have been filled.
-        for path, status in reversed(directories):
-            os.utime(self._target + path, ns=(status.st_atime_ns, status.st_mtime_ns))
-            os.chmod(self._target + path, status.st_mode & 0o3777)
+        for folder, status in reversed(made):
+            os.utime(self._target + folder, ns=(status.st_atime_ns, status.st_mtime_ns))
+            os.chmod(self._target + folder, status.st_mode & 0o3777)
 
-    def _copy(self, path: str) -> tuple[os.stat_result, list[str]] | None:
-        """Copy one entry. For a directory, give its status and names."""
-        check_interruption()
-        source, target, name = self._source + path, self._target + path, path.rpartition("/")[2]
-        try:
-            status = os.lstat(source)
-            if stat.S_ISDIR(status.st_mode):
-                if source == self._avoid:
-                    return None
-                names = os.listdir(source)
-                os.mkdir(target, 0o700)
-                return status, names
+    def _copy_all(self, paths: list[str]) -> None:
+        for path in paths:
+            check_interruption()
+            source, name = self._source + path, path.rpartition("/")[2]
             # A `.git` that is no directory points at the source's metadata, which git would then change.
             if name == ".git" or PREPARED.fullmatch(name):
-                return None
-            if stat.S_ISLNK(status.st_mode):
-                os.symlink(os.readlink(source), target)
-            elif stat.S_ISREG(status.st_mode):
-                self._copy_file(source, target, status)
-                if name == "pyvenv.cfg":
-                    self._check_virtualenv(os.path.dirname(path))
-            else:
-                self._skipped.append(Skipped(path, SkipReason.SPECIAL))
-        except (FileNotFoundError, PermissionError) as error:
-            if error.filename != source or error.filename2:
-                raise
-            if isinstance(error, PermissionError):
-                self._skipped.append(Skipped(path, SkipReason.UNREADABLE))
-        return None
+                continue
+            try:
+                if stat.S_ISREG((status := os.lstat(source)).st_mode):
+                    self._copy_file(path, status)
+                elif stat.S_ISLNK(status.st_mode):
+                    os.symlink(os.readlink(source), self._target + path)
+                else:
+                    self._skipped.append(Skipped(path, SkipReason.SPECIAL))
+            except OSError as error:
+                self._tolerate(error, path)
+            if name == "pyvenv.cfg":
+                self._check_virtualenv(os.path.dirname(path))
+
+    def _tolerate(self, error: OSError, path: str) -> None:
+        """What has vanished from the source, or cannot be read there, does not fail the copy."""
+        if error.filename != self._source + path or error.filename2 or error.errno not in (errno.ENOENT, errno.EACCES):
+            raise error
+        if error.errno == errno.EACCES:
+            self._skipped.append(Skipped(path.rstrip("/"), SkipReason.UNREADABLE))
 
     def _check_virtualenv(self, folder: str) -> None:
         with suppress(OSError):
@@ -91,15 +100,16 @@ class TreeCopy:
                     folder,
                 )
 
-    def _copy_file(self, source: str, target: str, status: os.stat_result) -> None:
+    def _copy_file(self, path: str, status: os.stat_result) -> None:
+        source, target = self._source + path, self._target + path
         if sys.platform == "darwin" and _clonefile(source, target):  # pragma: no cover
             return
         reader = os.open(source, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             writer = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             try:
-                if status.st_size and not self._clone(reader, writer):
-                    _copy_bytes(reader, writer, status)
+                if not (status.st_size and self._clone(reader, writer)):
+                    self._blobs[os.fsencode(path)] = _copy_bytes(reader, writer, status, self._hash_name)
                 os.fchmod(writer, status.st_mode & 0o777)
                 os.utime(writer, ns=(status.st_atime_ns, status.st_mtime_ns))
             finally:
@@ -116,18 +126,19 @@ class TreeCopy:
         return self._clones
 
 
-def _copy_bytes(reader: int, writer: int, status: os.stat_result) -> None:
-    sparse = status.st_blocks * 512 < status.st_size
-    offset = 0
-    while offset < status.st_size and (chunk := os.pread(reader, min(1 << 20, status.st_size), offset)):
+def _copy_bytes(reader: int, writer: int, status: os.stat_result, hash_name: str) -> bytes:
+    """Gives the file's blob id, which spares the capture that follows from reading it again."""
+    digest = hashlib.new(hash_name, b"blob %d\0" % status.st_size, usedforsecurity=False)
+    sparse, offset = status.st_blocks * 512 < status.st_size, 0
+    while offset < status.st_size and (chunk := os.pread(reader, min(1 << 20, status.st_size - offset), offset)):
         if sparse and not chunk.strip(b"\0"):
-            offset += len(chunk)
-            os.ftruncate(writer, offset)
-        elif not (written := os.pwrite(writer, chunk, offset)):  # pragma: no cover
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            os.ftruncate(writer, offset + len(chunk))
         else:
-            offset += written
+            chunk = chunk[: os.pwrite(writer, chunk, offset)]
+        digest.update(chunk)
+        offset += len(chunk)
         check_interruption()
+    return digest.digest()
 
 
 def _clonefile(source: str, target: str) -> bool:  # pragma: no cover

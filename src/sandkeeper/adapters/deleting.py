@@ -6,6 +6,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from sandkeeper.adapters.parallel import for_each
+
+# Deleting mostly waits for the disk, so more threads than cores pay.
+_THREADS = 6
 DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
@@ -25,10 +29,31 @@ def delete_tree(path: Path) -> None:
     if mounts := mounts_under(path):
         raise OSError(errno.EBUSY, "A file system is mounted there", str(mounts[0]))
     device = path.lstat().st_dev
+    for_each(lambda branch: _delete(path, branch, device), _branches(path), _THREADS)
+    _delete(path.parent.resolve(), [path.name], device)
+
+
+def _branches(path: Path) -> list[list[str]]:
+    """Subtrees to share among threads, or none if the tree is too small for that to pay."""
+    level: list[list[str]] = [[]]
+    with suppress(PermissionError):
+        for _ in range(6):
+            if len(level) >= 8 * _THREADS:
+                return level
+            found = ((branch, list(os.scandir(path.joinpath(*branch)))) for branch in level)
+            if any(not os.access(path.joinpath(*branch), os.W_OK | os.X_OK) for branch in level):
+                break
+            level = [[*branch, e.name] for branch, entries in found for e in entries if e.is_dir(follow_symlinks=False)]
+    return []
+
+
+def _delete(top: Path, branch: list[str], device: int) -> None:
     # One open directory and a trail of names, so that depth costs neither descriptors nor path length.
-    fd = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
-    trail = [(os.fstat(fd), [path.name])]
+    fd = os.open(top, DIRECTORY)
     try:
+        for name in branch[:-1]:
+            fd = _step(fd, os.open(name, DIRECTORY, dir_fd=fd))
+        trail = [(os.fstat(fd), branch[-1:])]
         while True:
             names = trail[-1][1]
             if names:
@@ -43,7 +68,7 @@ def delete_tree(path: Path) -> None:
             fd = _step(fd, os.open("..", DIRECTORY, dir_fd=fd))
             # Had the directory been moved meanwhile, ".." would be somebody else's.
             if not os.path.samestat(os.fstat(fd), trail[-1][0]):
-                raise OSError(errno.ESTALE, "It was moved while being deleted", str(path))
+                raise OSError(errno.ESTALE, "It was moved while being deleted", str(top))
             os.rmdir(trail[-1][1].pop(), dir_fd=fd)
     finally:
         os.close(fd)

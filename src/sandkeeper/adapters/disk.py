@@ -15,6 +15,7 @@ from sandkeeper.adapters import stamps
 from sandkeeper.adapters.copying import TreeCopy
 from sandkeeper.adapters.deleting import delete_tree, mounts_under
 from sandkeeper.adapters.home import Home
+from sandkeeper.adapters.parallel import for_each
 from sandkeeper.domain.checkpoint import Skipped
 
 _FS_IOC_GETVERSION = 0x80087601
@@ -58,15 +59,8 @@ class LocalDisk:
     def flush(self, *paths: Path) -> None:
         if len(paths) > _MANY and sys.platform == "linux":
             _flush_file_systems(paths)
-            return
-        for path in paths:
-            # git gc may have packed and removed what we just wrote. It flushed the pack first.
-            with suppress(FileNotFoundError):
-                fd = os.open(path, os.O_RDONLY)
-                try:
-                    os.fsync(fd)
-                finally:
-                    os.close(fd)
+        else:
+            for_each(_flush, paths, threads=1 + len(paths) // 4 if len(paths) < 32 else 8)
 
     def delete(self, path: Path) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):
@@ -82,8 +76,10 @@ class LocalDisk:
             if error.errno not in (errno.ENOENT, errno.ENOTEMPTY, errno.EEXIST, errno.ENOTDIR):
                 raise
 
-    def copy(self, source: Path, target: Path, only: Sequence[str] | None = None) -> list[Skipped]:
-        return TreeCopy(source, target, avoid=self._home.path).run(only)
+    def copy(
+        self, source: Path, target: Path, hash_name: str, only: Sequence[str] | None = None
+    ) -> tuple[list[Skipped], dict[bytes, bytes]]:
+        return TreeCopy(source, target, hash_name, avoid=self._home.path).run(only)
 
     def exists(self, path: Path) -> bool:
         try:
@@ -130,8 +126,21 @@ class LocalDisk:
             changed = max(changed, status.st_ctime)
         return size, changed
 
+    def settle(self) -> None:
+        stamps.settle()
+
     def mounts(self, path: Path) -> list[Path]:
         return mounts_under(path)
+
+
+def _flush(path: Path) -> None:
+    # git gc may have packed and removed what we just wrote. It flushed the pack first.
+    with suppress(FileNotFoundError):
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(fd)
+        finally:
+            os.close(fd)
 
 
 def _flush_file_systems(paths: Sequence[Path]) -> None:

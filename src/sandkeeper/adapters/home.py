@@ -19,6 +19,7 @@ class Home:
         self.sandboxes = self.path / "sandboxes"
         self.repositories = self.path / "repositories"
         self.stores = self.path / "stores"
+        self.spares = self.path / "spares"
         self.caches = self.path / "caches"
 
     def check(self) -> None:
@@ -35,6 +36,10 @@ class Home:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
         return folder
+
+    def draft(self, maker: str) -> Path:
+        """Where an operation puts what it is building or deleting. It goes with the operation's record."""
+        return self.repositories / f"{maker}.tmp"
 
     def list(self, folder: Path, suffix: str = "") -> dict[str, Path]:
         """The entries of one of our folders that end in `suffix`, by their names without it."""

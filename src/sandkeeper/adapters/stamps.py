@@ -13,6 +13,7 @@ from operator import attrgetter
 
 _LAYOUT = struct.Struct("qdqQI")
 _fields = attrgetter("st_ctime_ns", "st_mtime", "st_size", "st_ino", "st_mode")
+_TICK = 12_000_000
 SIZE = _LAYOUT.size
 UNTRUSTED = bytes(SIZE)
 
@@ -34,6 +35,10 @@ def time_to_settle(ctime_ns: int) -> float:
     return min(2.0, max(0, _settles_at(ctime_ns) - time.time_ns()) / 1e9)
 
 
+def settle() -> None:
+    time.sleep(_TICK / 1e9)
+
+
 def _settles_at(ctime_ns: int) -> int:
     # A kernel tick is at most 10 ms. Whole seconds betray a file system that ticks in one or two.
-    return ctime_ns + (20_000_000 if ctime_ns % 1_000_000_000 else 2_020_000_000)
+    return ctime_ns + (_TICK if ctime_ns % 1_000_000_000 else 2_020_000_000)

@@ -18,7 +18,7 @@ from sandkeeper.domain.interruption import interruptible
 _MODULES = {
     command: module
     for module, commands in {
-        "sandboxes": "create list path remove",
+        "sandboxes": "create list path remove warm",
         "run": "run",
         "checkpoints": "checkpoint log diff restore revert apply",
         "cleanup": "scan purge",

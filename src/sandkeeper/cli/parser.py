@@ -122,6 +122,7 @@ def _build() -> argparse.ArgumentParser:
     names(command("apply", "merge a sandbox's work into its source's files", "sandkeeper apply spike", dry_run))
     command("scan", "show leftovers, live sandboxes and other tools' litter", "sandkeeper scan")
     command("purge", "reclaim leftovers, saving their work first", "sandkeeper purge --dry-run", dry_run)
+    command("warm", "fill the spare checkouts ahead of need", "git config sandkeeper.spares 2 && sandkeeper warm")
     command("hook", "answer an agent host's event, read as JSON from standard input", "sandkeeper hook < event.json")
     added = command("completion", "print the code for shell completion", 'eval "$(sandkeeper completion bash)"')
     added.add_argument("shell", choices=("bash", "zsh", "fish"))

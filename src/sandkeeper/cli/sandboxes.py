@@ -1,4 +1,4 @@
-"""`create`, `list`, `path` and `remove`."""
+"""`create`, `list`, `path`, `remove` and `warm`."""
 
 import shlex
 import time
@@ -65,6 +65,11 @@ def do_remove(keeper: Keeper, args: Namespace) -> Answer:
     return Answer(
         data, present, [text for each in kept + failed for text in tell(each)], 1 if failed else 3 * bool(kept)
     )
+
+
+def do_warm(keeper: Keeper, args: Namespace) -> Answer:
+    count = keeper.warm(args.directory)
+    return Answer({"spares": count}, lambda: terminal.line(f"Spares ready: {count}"))
 
 
 def tell(outcome: Outcome) -> list[str]:

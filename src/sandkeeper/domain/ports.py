@@ -9,7 +9,7 @@ from sandkeeper.domain.changes import Edit
 from sandkeeper.domain.checkpoint import Checkpoint, Skipped, Snapshot
 from sandkeeper.domain.leftovers import Finding
 from sandkeeper.domain.records import OperationRecord, Record, UnreadableRecord
-from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.sandbox import SandboxRecord, Spare
 from sandkeeper.domain.workspace import Address, Lease, Site
 
 
@@ -54,8 +54,10 @@ class Disk(Protocol):
     def flush(self, *paths: Path) -> None: ...
     def delete(self, path: Path) -> None: ...
     def delete_if_empty(self, path: Path) -> None: ...
-    def copy(self, source: Path, target: Path, only: Sequence[str] | None = None) -> list[Skipped]:
-        """Copy the files in `source`, or `only` some, without git's metadata. Returns what could not be."""
+    def copy(
+        self, source: Path, target: Path, hash_name: str, only: Sequence[str] | None = None
+    ) -> tuple[list[Skipped], dict[bytes, bytes]]:
+        """Copy the files, or `only` some, without git's metadata. Gives those it skipped, and blob ids it saw."""
 
     def exists(self, path: Path) -> bool: ...
     def resolve(self, directory: Path, typed: str) -> Path:
@@ -69,6 +71,9 @@ class Disk(Protocol):
 
     def measure(self, path: Path) -> tuple[int, float]:
         """The bytes used at and under `path`, and the time of the last change there."""
+
+    def settle(self) -> None:
+        """Wait until the file system's clock has ticked, so that what was just written gets a stamp to trust."""
 
     def mounts(self, path: Path) -> list[Path]: ...
 
@@ -134,9 +139,10 @@ class Registry(Protocol):
 
 
 class History(Protocol):
-    def list(self, site: Site, *patterns: str, newest: int = 0, commit: str = "") -> Sequence[Checkpoint]:
-        """Checkpoints whose refs match, by descending ref name: only the `newest` few, or those at `commit`."""
+    def list(self, site: Site, *patterns: str, commit: str = "") -> Sequence[Checkpoint]:
+        """Checkpoints whose refs match, by descending ref name; only those at `commit`, if it is given."""
 
+    def newest(self, site: Site, pattern: str) -> tuple[Checkpoint, Snapshot] | None: ...
     def refs(self, site: Site, *patterns: str) -> Sequence[str]: ...
     def snapshot(self, site: Site, commit: str) -> Snapshot: ...
     def add(self, site: Site, ref: str, commit: str) -> None: ...
@@ -188,6 +194,9 @@ class Stage(Protocol):
     ) -> Snapshot:
         """The files now, with `also` taken as tracked. More than `limit` new bytes are refused."""
 
+    def snapshot_of_new(self, site: Site, blobs: Mapping[bytes, bytes] | None, previous: Snapshot | None) -> Snapshot:
+        """The same, for files that nobody else knows of yet: a copy with these `blobs`, or else a checkout."""
+
     def blob_at(self, site: Site, path: str) -> str | None:
         """The blob, or the submodule's commit, at `path` in the last snapshot."""
 
@@ -222,6 +231,23 @@ class Stages(Protocol):
     def drop_cache(self, key: str) -> None: ...
 
 
+class Pool(Protocol):
+    """Used checkouts, kept so that the next sandbox needs only what differs."""
+
+    def take(self, site: Site, record: SandboxRecord) -> Spare | None:
+        """Move one to the sandbox's path, with all that is not as it was checked out deleted."""
+
+    def install(self, record: SandboxRecord) -> None:
+        """Give the sandbox, now registered, the spare's index and stat cache."""
+
+    def note(self, site: Site, record: SandboxRecord, commit: str, files: Snapshot) -> None:
+        """Note a checkout that nobody has touched, so that it can become a spare."""
+
+    def donate(self, site: Site, record: SandboxRecord, files: Path, dropped: Sequence[str]) -> None: ...
+    def list(self) -> Sequence[Spare]: ...
+    def discard(self, spare: Spare, maker: str) -> None: ...
+
+
 class Litter(Protocol):
     def find(self, repositories: Collection[Address], strangers: Collection[Path], now: float) -> list[Finding]: ...
 
@@ -240,6 +266,7 @@ class Ports:
     worktrees: Worktrees
     inspector: Inspector
     stages: Stages
+    pool: Pool
     litter: Litter
 
 
@@ -259,4 +286,5 @@ class AdapterOverrides(TypedDict, total=False):
     worktrees: Worktrees
     inspector: Inspector
     stages: Stages
+    pool: Pool
     litter: Litter

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypedDict
 
+from sandkeeper.domain.checkpoint import Snapshot
 from sandkeeper.domain.errors import UsageError
 from sandkeeper.domain.settings import Duration
 from sandkeeper.domain.workspace import Address
@@ -93,6 +94,18 @@ class SandboxRecord:
         common_dir, plain = self.source.common_dir, self.source.plain
         git_dir = common_dir if plain else common_dir / "worktrees" / f"sandkeeper-{self.id}"
         return Address(self.path, git_dir, common_dir, self.id, plain, is_sandbox=True)
+
+
+@dataclass(frozen=True)
+class Spare:
+    """A checkout of `commit`, whose `files` are known. It is `whole` if none of them has had to be deleted."""
+
+    path: Path
+    repository: Path
+    ttl: float
+    commit: str = ""
+    files: Snapshot | None = None
+    whole: bool = False
 
 
 @dataclass(frozen=True)

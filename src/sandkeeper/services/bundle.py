@@ -7,6 +7,7 @@ from sandkeeper.services.commands import CommandService
 from sandkeeper.services.creation import CreationService
 from sandkeeper.services.disposal import DisposalService
 from sandkeeper.services.expiry import ExpiryService
+from sandkeeper.services.filling import FillingService
 from sandkeeper.services.lookup import LookupService
 from sandkeeper.services.merging import MergeService
 from sandkeeper.services.operations import Operations
@@ -22,7 +23,8 @@ class Services:
         rewriter = Rewriter(ports, operations, checkpoints)
         work = WorkService(ports, operations, checkpoints)
         self.disposal = disposal = DisposalService(ports, operations, work, commands)
-        self.creation = CreationService(ports, operations, checkpoints, rewriter, work, commands, disposal)
+        filling = FillingService(ports, checkpoints, rewriter, work, commands)
+        self.creation = CreationService(ports, operations, checkpoints, filling, disposal)
         self.merging = MergeService(ports, operations, checkpoints, rewriter, work)
         self.cleanup = CleanupService(ports, operations, disposal, ExpiryService(ports, operations))
         self.lookup = LookupService(ports)

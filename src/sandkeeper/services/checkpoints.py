@@ -86,15 +86,18 @@ class CheckpointService:
 
     def latest(self, site: Site) -> tuple[Checkpoint | None, Snapshot | None]:
         """The workspace's last checkpoint, or a sandbox's start, and its files."""
-        found = self._ports.history.list(site, Series(site.address.space).pattern, newest=1)
-        return (found[0], self.files_of(site, found[0])) if found else (None, None)
+        return self._ports.history.newest(site, Series(site.address.space).pattern) or (None, None)
+
+    def start_and_latest(self, site: Site) -> tuple[Snapshot | None, Snapshot | None]:
+        last, files = self.latest(site)
+        return files if last and last.kind is CheckpointKind.START else self.start_of(site), files
 
     def series(self, site: Site) -> Sequence[Checkpoint]:
         return self._ports.history.list(site, Series(site.address.space).pattern)
 
     def start_of(self, site: Site) -> Snapshot | None:
-        found = self._ports.history.list(site, Series(site.address.space).ref(0, "*"))
-        return self.files_of(site, found[0]) if found else None
+        found = self._ports.history.newest(site, Series(site.address.space).ref(0, "*"))
+        return found[1] if found else None
 
     def files_of(self, site: Site, checkpoint: Checkpoint) -> Snapshot:
         return self._ports.history.snapshot(site, checkpoint.commit)

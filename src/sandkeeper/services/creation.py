@@ -1,11 +1,10 @@
 """Making a sandbox: all of it, or none."""
 
-import logging
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sandkeeper.domain.checkpoint import Checkpoint, Snapshot
+from sandkeeper.domain.checkpoint import Checkpoint
 from sandkeeper.domain.errors import (
     InterruptError,
     NotFoundError,
@@ -14,31 +13,15 @@ from sandkeeper.domain.errors import (
     SandkeeperError,
     UsageError,
 )
-from sandkeeper.domain.interruption import check_interruption
+from sandkeeper.domain.interruption import check_interruption, shielded
 from sandkeeper.domain.ports import Ports
 from sandkeeper.domain.sandbox import SandboxKind, SandboxOptions, SandboxRecord, SandboxStatus, check_options
 from sandkeeper.domain.settings import parse_duration
 from sandkeeper.domain.workspace import Lease, Site, digest
-from sandkeeper.services import plans
 from sandkeeper.services.checkpoints import CheckpointService
-from sandkeeper.services.commands import CommandService
-from sandkeeper.services.disposal import DisposalService
-from sandkeeper.services.operations import Operation, Operations, tidying
-from sandkeeper.services.rewriting import Rewriter
-from sandkeeper.services.work import WorkService
-
-log = logging.getLogger("sandkeeper")
-
-
-@dataclass(frozen=True)
-class Blueprint:
-    """A request that has been checked. Nothing exists yet."""
-
-    record: SandboxRecord
-    source: Site
-    checkpoint: Checkpoint | None
-    dirty: bool
-    named: bool
+from sandkeeper.services.disposal import OWNED, DisposalService
+from sandkeeper.services.filling import Blueprint, FillingService
+from sandkeeper.services.operations import Operations, tidying
 
 
 @dataclass(frozen=True)
@@ -46,9 +29,7 @@ class CreationService:
     ports: Ports
     operations: Operations
     checkpoints: CheckpointService
-    rewriter: Rewriter
-    work: WorkService
-    commands: CommandService
+    filling: FillingService
     disposal: DisposalService
 
     def plan(self, directory: Path, options: SandboxOptions, *, held: bool) -> Blueprint:
@@ -99,6 +80,24 @@ class CreationService:
             hint = cause.hint if isinstance(cause, SandkeeperError) else "Check free space and permissions."
             raise SandboxCreationError("The sandbox could not be made.", hint) from cause
 
+    def warm(self, directory: Path) -> int:
+        first = self.plan(directory, {}, held=True)
+        if not first.source.settings.spares or first.record.kind is not SandboxKind.WORKTREE:
+            raise UsageError(
+                "Spares are off, or there is no commit to check out.", "Turn them on: git config sandkeeper.spares 2"
+            )
+
+        def count() -> int:
+            return sum(spare.repository == first.record.source.common_dir for spare in self.ports.pool.list())
+
+        for _ in range(first.source.settings.spares - count()):
+            blueprint = replace(self.plan(directory, {}, held=True), warming=True)
+            with self.operations.lease(blueprint.record.id, OWNED) as owner:
+                record = self.create(blueprint, owner)
+                with shielded():
+                    self.disposal.demolish(record, blueprint.source.holding(owner), dropped=())
+        return count()
+
     def _origin(self, source: Site, revision: str) -> tuple[str | None, Checkpoint | None]:
         """The commit to check out, and the checkpoint to restore over it."""
         has_objects = self.ports.disk.exists(source.address.common_dir)
@@ -137,47 +136,10 @@ class CreationService:
             raise
 
     def _build(self, record: SandboxRecord, blueprint: Blueprint, source: Site) -> SandboxRecord:
-        ports, checkpoint, setup = self.ports, blueprint.checkpoint, source.settings.setup
         with self.operations.begin(source) as operation:
-            source = operation.site.at(source.address)
-            site = replace(operation.site, address=record.address, head=record.base)
-            operation = replace(operation, site=site)
-            if not source.address.plain:
-                ports.worktrees.register(source, record)
-            self._fill(operation, record, source, checkpoint)
-            if record.kind is SandboxKind.WORKTREE and blueprint.dirty:
-                self._overlay(operation, operation.stage.snapshot(source, self.checkpoints.latest(source)[1]))
-            if checkpoint:
-                self._overlay(operation, self.checkpoints.files_of(source, checkpoint))
-            if record.kind is SandboxKind.WORKTREE and (included := ports.repositories.included(source)):
-                self._copy(record, included)
-            if setup:
-                self.commands.run_setting(record, site, "setup", setup, None)
-                site = ports.repositories.open(record.address).holding(*site.leases)
-            untouched = record.kind is SandboxKind.WORKTREE and not setup and not checkpoint
-            self.work.note_start(operation, site, pristine_index=untouched)
+            self.filling.fill(operation, record, blueprint)
         check_interruption()
-        record = replace(record.to(SandboxStatus.ACTIVE), identity=ports.disk.identity(record.path))
-        ports.records.put(record)
-        ports.records.touch(record.id, ports.clock.now())
+        record = replace(record.to(SandboxStatus.ACTIVE), identity=self.ports.disk.identity(record.path))
+        self.ports.records.put(record)
+        self.ports.records.touch(record.id, self.ports.clock.now())
         return record
-
-    def _fill(self, operation: Operation, record: SandboxRecord, source: Site, checkpoint: Checkpoint | None) -> None:
-        commit = (checkpoint and checkpoint.staged) or record.base
-        if commit and (checkpoint or record.kind is SandboxKind.WORKTREE):
-            self.ports.worktrees.check_out(operation.site, commit)
-        elif not checkpoint:
-            self._copy(record, None)
-            self.ports.worktrees.copy_index(source.address, record.address)
-
-    def _copy(self, record: SandboxRecord, only: list[str] | None) -> None:
-        for each in self.ports.disk.copy(record.source.root, record.path, only):
-            log.warning("%r was not copied: %s.", each.path, each.reason)
-
-    def _overlay(self, operation: Operation, target: Snapshot) -> None:
-        for each in target.skipped:
-            log.warning("%r was not brought along: %s.", each.path, each.reason)
-        edits = plans.restoring(operation.stage, operation.stage.snapshot(operation.site, None), target)
-        # The temporary files need no note in the record: they are in the sandbox, and would go with it.
-        operation.stage.prepare(operation.site, edits, target.filters)
-        self.rewriter.perform(operation, edits)

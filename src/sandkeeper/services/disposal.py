@@ -1,7 +1,7 @@
 """The one way that a sandbox is deleted, whether its creation failed, it was removed, or it was purged."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -74,13 +74,18 @@ class DisposalService:
         if not disk.exists(address.git_dir / "HEAD"):
             raise RefusedError("Its entry in the repository is damaged, so its work cannot be saved.", _OR_DISCARD)
 
-    def demolish(self, record: SandboxRecord, site: Site | None) -> None:
-        """Delete all that the record names, and then the record. Safe to repeat from any point."""
+    def demolish(self, record: SandboxRecord, site: Site | None, dropped: Sequence[str] | None = None) -> None:
+        """Delete all that the record names, and then the record. Safe to repeat from any point.
+
+        Given the paths that were `dropped`, the rest of the files may be kept as a spare.
+        """
         ports = self.ports
         if ports.disk.is_claimed(record.claim, record.mark) and ports.disk.exists(record.path):
             # One rename, flushed, so that a half-deleted sandbox is never read as work.
             ports.disk.rename(record.path, record.claim / ".trash")
             ports.disk.flush(record.claim)
+            if site and site.settings.spares and dropped is not None:
+                ports.pool.donate(site, record, record.claim / ".trash", dropped)
         if site and not record.source.plain:
             ports.worktrees.hide(record.address)
         ports.disk.release(record.claim, record.mark)
@@ -110,7 +115,7 @@ class DisposalService:
             self.check(record, ports.processes.working_directories(), discard=discard)
             site = self._open(record)
             site = site and site.holding(owner, users, *store)
-            dropped: tuple[str, ...] = ()
+            dropped: tuple[str, ...] | None = None
             # Until it has been renamed away, somebody may have worked in it since the last rescue.
             whole = record.status is SandboxStatus.ACTIVE or (
                 record.status is SandboxStatus.REMOVING and ports.disk.exists(record.path)
@@ -119,16 +124,16 @@ class DisposalService:
                 rescue = None
                 if site and site.address.is_sandbox:
                     site = self._tear_down(record, site)
-                    rescue, dropped = (None, ()) if discard else self.work.rescue(record, site)
+                    rescue, dropped = (None, None) if discard else self.work.rescue(record, site)
                 check_interruption()
                 record = replace(record.to(SandboxStatus.REMOVING), rescue=rescue or record.rescue)
             with shielded():
                 if whole:
                     ports.records.put(record)
-                self.demolish(record, site)
+                self.demolish(record, site, dropped)
         with tidying("remove an empty store"):
             self.operations.drop_store_if_unused(record.source)
-        return Outcome(record.name, record.path, True, record.rescue, dropped)
+        return Outcome(record.name, record.path, True, record.rescue, dropped or ())
 
     def _open(self, record: SandboxRecord) -> Site | None:
         """The sandbox if its entry is whole, else its repository if that is still there."""

@@ -1,7 +1,7 @@
-"""Leftovers in the repositories that we know: expired and broken refs, private repositories, stat caches."""
+"""Leftovers in the repositories that we know: expired and broken refs, private repositories, spares, caches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sandkeeper.domain.checkpoint import REFS
@@ -9,7 +9,7 @@ from sandkeeper.domain.errors import InterruptError, RefusedError, SandkeeperErr
 from sandkeeper.domain.leftovers import Finding, Item
 from sandkeeper.domain.ports import Ports
 from sandkeeper.domain.retention import expired
-from sandkeeper.domain.sandbox import SandboxRecord
+from sandkeeper.domain.sandbox import SandboxRecord, Spare
 from sandkeeper.domain.settings import Settings, format_duration
 from sandkeeper.domain.workspace import Address, Site
 from sandkeeper.services.operations import Operations
@@ -36,6 +36,7 @@ class ExpiryService:
             except (OSError, SandkeeperError) as error:
                 if ports.disk.exists(address.common_dir):
                     yield Item(Finding(address.common_dir, "checkpoints", explain(error)), faulty=True)
+        yield from map(self._spare, ports.pool.list())
         live = {record.id for record in records}
         for key, path in ports.stages.caches().items():
             size, changed = ports.disk.measure(path)
@@ -62,6 +63,19 @@ class ExpiryService:
             size = ports.disk.measure(address.common_dir)[0] if empty else 0
             finding = Finding(address.common_dir, "store", "It holds objects that no checkpoint needs.", size)
             yield Item(finding, partial(self._tidy, address))
+
+    def _spare(self, spare: Spare) -> Item:
+        size, changed = self.ports.disk.measure(spare.path)
+        idle = self.ports.clock.now() - changed
+        reason = f"It has been idle for {format_duration(idle)} of its {format_duration(spare.ttl)}."
+        finding = Finding(spare.path, "spare", reason, size, idle, source=spare.repository)
+        if not self.ports.disk.exists(spare.repository):
+            return Item(replace(finding, reason="Its repository was moved or deleted."), partial(self._discard, spare))
+        return Item(finding, partial(self._discard, spare) if changed and idle >= spare.ttl else None)
+
+    def _discard(self, spare: Spare) -> None:
+        with self.operations.recorded(Address(spare.path, spare.path, spare.path)) as (record, _):
+            self.ports.pool.discard(spare, record.id)
 
     def _delete(self, site: Site, refs: Sequence[str]) -> None:
         with self.operations.sharing_store(site.address) as leases:

@@ -90,11 +90,12 @@ class MergeService:
         self, operation: Operation, record: SandboxRecord, box: Site, dry_run: bool
     ) -> tuple[Rewrite, list[str]]:
         checkpoints, stage, series = self._checkpoints, operation.stage, Series(record.id, APPLIES)
-        if not (start := checkpoints.start_of(box)):
+        start, latest = checkpoints.start_and_latest(box)
+        if not start:
             raise NotFoundError("The ref of the sandbox's start was deleted.", "Copy its changes by hand.")
         applied = self._ports.history.list(box, series.pattern)
         base = checkpoints.files_of(box, applied[0]) if applied else start
-        theirs = stage.snapshot(box, checkpoints.latest(box)[1], limit=box.settings.max_capture_size)
+        theirs = stage.snapshot(box, latest, limit=box.settings.max_capture_size)
         moved = [edit.path for edit in stage.edits(base.tree, theirs.tree) if edit.is_submodule]
         if unsaved := sorted({*moved, *self._work.changed_but_skipped(box, theirs, start, applying=True)}):
             raise RefusedError(

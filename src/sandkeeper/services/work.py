@@ -19,9 +19,9 @@ class WorkService:
         self._operations = operations
         self._checkpoints = checkpoints
 
-    def note_start(self, operation: Operation, site: Site, *, pristine_index: bool) -> None:
+    def note_start(self, operation: Operation, site: Site, files: Snapshot, *, pristine_index: bool) -> None:
         """What a sandbox is made with is not work, even where it cannot be captured."""
-        ports, files = self._ports, operation.stage.snapshot(site, None)
+        ports = self._ports
         facts = {
             f"skipped:{each.path}": ports.disk.fingerprint(site.address.root / each.path) for each in files.skipped
         }
@@ -36,11 +36,11 @@ class WorkService:
     def rescue(self, record: SandboxRecord, site: Site) -> tuple[str | None, tuple[str, ...]]:
         """Save the work, or refuse. Gives the rescue, if there was work, and the paths that are not in it."""
         ports, checkpoints = self._ports, self._checkpoints
-        start = checkpoints.start_of(site)
+        start, latest = checkpoints.start_and_latest(site)
         with self._operations.begin(site.at(record.source)) as operation:
             site, stage = operation.site.at(record.address), operation.stage
             present = ports.disk.exists(record.path)
-            now = stage.snapshot(site, checkpoints.latest(site)[1]) if present else start
+            now = stage.snapshot(site, latest) if present else start
             if not now:
                 return None, ()
             if present and (unsaved := self.changed_but_skipped(site, now, start)):

@@ -1,14 +1,12 @@
 """Files under `sandkeeper.storedFilters`, such as LFS's, are stored as git stores them and not raw."""
 
 import os
-import stat
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
+from sandkeeper.adapters.capture.attributes import attributes_of
 from sandkeeper.adapters.capture.objects import PrivateObjects
-from sandkeeper.adapters.git.layout import user_file
-from sandkeeper.adapters.git.runner import fields, quote
+from sandkeeper.adapters.git.runner import quote
 from sandkeeper.domain.errors import GitError
 from sandkeeper.domain.ports import Disk, Git
 from sandkeeper.domain.workspace import Site, to_text
@@ -23,24 +21,8 @@ def filters_of(git: Git, site: Site, paths: Sequence[bytes]) -> dict[bytes, str]
     }
     if not active or not paths:
         return {}
-    root = os.fsencode(site.address.root) + b"/"
-    outer = (site.address.common_dir / "info/attributes", user_file(site, "core.attributesfile", "attributes"))
-
-    @cache
-    def has_attributes(folder: bytes) -> bool | None:
-        """None if git would hang on a FIFO on the way there."""
-        above = has_attributes(folder[: folder.rfind(b"/", 0, -1) + 1]) if folder else any(map(os.path.exists, outer))
-        try:
-            mode = os.lstat(root + folder + b".gitattributes").st_mode
-        except OSError:
-            return above
-        return None if above is None or stat.S_ISFIFO(mode) else True
-
-    asked = b"".join(b"./%s\0" % path for path in paths if has_attributes(path[: path.rfind(b"/") + 1]))
-    rows = fields(git.run(site, "check-attr", "-z", "--stdin", "filter", stdin=asked)) if asked else []
-    return {
-        path[2:]: to_text(name) for path, name in zip(rows[::3], rows[2::3], strict=True) if to_text(name) in active
-    }
+    named = ((path, to_text(value)) for path, _, value in attributes_of(git, site, paths, "filter"))
+    return {path: name for path, name in named if name in active}
 
 
 def clean(objects: PrivateObjects, site: Site, paths: list[bytes]) -> dict[bytes, bytes]:

@@ -6,20 +6,28 @@ because `git prune` deletes such a directory whether or not it is in use.
 
 import errno
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sandkeeper.adapters.capture.pack import Pack, chunks
+from sandkeeper.adapters.capture.pack import PACK_FROM, Pack, chunks
+from sandkeeper.adapters.git.layout import retry_in
 from sandkeeper.adapters.git.runner import quote
 from sandkeeper.domain.errors import GitError
 from sandkeeper.domain.ports import Disk, Git
 from sandkeeper.domain.settings import parse_size
 from sandkeeper.domain.workspace import Address, Site
 
-# As in git itself, fewer objects than this are kept loose.
-PACK_FROM = 100
+# Git maps a loose object whole, but can stream a packed one through a small window.
+_LARGE = 8 << 20
+_STREAMING = (
+    *("-c", f"core.bigFileThreshold={_LARGE}"),
+    *("-c", "core.packedGitWindowSize=4m"),
+    *("-c", "core.packedGitLimit=16m"),
+)
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
@@ -39,6 +47,7 @@ class PrivateObjects:
             "GIT_NO_REPLACE_OBJECTS": "1",
             "GIT_INDEX_FILE": str(self.path / "index"),
         }
+        self._learnt: set[str | None] = set()
         disk.make_directory(self.path)
 
     def run(self, *args: str, root: Path | None = None, **options: Any) -> bytes:
@@ -48,7 +57,8 @@ class PrivateObjects:
 
     def learn(self, *trees: str | None) -> None:
         """Note the objects of trees that a ref holds, so that they are not stored again."""
-        if roots := [f"{tree}^{{tree}}" for tree in trees if tree]:
+        if roots := [f"{tree}^{{tree}}" for tree in trees if tree and tree not in self._learnt]:
+            self._learnt.update(trees)
             listing = self.run("rev-list", "--objects", "--no-object-names", "--missing=allow-any", *roots)
             self.pack.known.update(map(bytes.fromhex, listing.decode().split()))
 
@@ -70,20 +80,36 @@ class PrivateObjects:
             yield contents()
 
     def publish(self) -> None:
-        self._store_pack()
         store, touched = self.path.parent, []
+        # Git knows the permissions that a shared repository wants.
+        if self.pack.count or self.site.enabled("core.sharedrepository") or "core.bigfilethreshold" in self.site.config:
+            self._store_pack()
+        held = self._write_held()
         for name in sorted(os.listdir(self.path)):
             if len(name) == 2:
                 self._publish_loose(self.path / name, store / name)
                 touched.append(store / name)
+        for file in held:
+            touched.append(folder := store / file.name[:2])
+            retry_in(self._disk, folder, partial(self._disk.rename, file, folder / file.name[2:]))
         # Git treats a pack as present once its index is, so the index moves last.
         for index in sorted(self.path.glob("pack/pack-*.idx")):
             self._disk.make_directory(store / "pack", parents=True)
             for part in sorted(index.parent.glob(f"{index.stem}.*"), key=lambda part: (part.suffix == ".idx", part)):
                 self._disk.rename(part, store / "pack" / part.name)
             touched.append(store / "pack")
-        # Git flushed the objects' contents as it wrote them. This flushes their names.
-        self._disk.flush(*touched, store)
+        # The objects' contents were flushed as they were written. This flushes their names.
+        self._disk.flush(*{*touched, store})
+
+    def _write_held(self) -> list[Path]:
+        """A few loose objects are quicker to write, and flush together, than git is to start."""
+        held, self.pack.held = self.pack.held, {}
+        files = [self.path / id.hex() for id in held]
+        for file, (kind, data) in zip(files, held.values(), strict=True):
+            with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444), "wb") as opened:
+                opened.write(zlib.compress(b"%s %d\0%s" % (kind, len(data), data), 1))
+        self._disk.flush(*files)
+        return files
 
     def _publish_loose(self, private: Path, public: Path) -> None:
         # Moving the whole directory keeps the permissions that git gave it for core.sharedRepository.
@@ -102,18 +128,18 @@ class PrivateObjects:
         raise FileNotFoundError(errno.ENOENT, "Our private objects were deleted", str(private))
 
     def _store_pack(self) -> None:
+        self.pack.spill()
         if not self.pack.count:
             return
         threshold = parse_size(self.site.config.get("core.bigfilethreshold", "512m"), "core.bigFileThreshold")
-        whole = self.pack.count >= PACK_FROM or self.pack.largest > threshold
+        whole = self.pack.count >= PACK_FROM or self.pack.largest > min(threshold, _LARGE)
         self.pack.seal()
         self._run(*(("index-pack", "--stdin") if whole else ("unpack-objects", "-q")), stdin=self.pack.path)
 
     def _run(self, *args: str, root: Path | None = None, **options: Any) -> bytes:
         address = self.site.address
         site = self.site.at(Address(root or self.path, address.common_dir, address.common_dir))
-        # Git streams a blob above the threshold instead of holding it in memory.
-        streaming = ("-c", "core.bigFileThreshold=8m") if args[0].endswith(("-pack", "-objects")) else ()
+        streaming = _STREAMING if args[0] in ("index-pack", "cat-file") else ()
         env = self._env | options.pop("env", {})
         return self._git.run(site, *streaming, *args, env=env, **options)
 

@@ -10,6 +10,8 @@ from typing import BinaryIO
 from sandkeeper.domain.interruption import check_interruption
 
 CHUNK = 1 << 20
+# As in git itself, fewer objects than this are kept loose.
+PACK_FROM = 100
 _TYPES = {b"commit": 1, b"tree": 2, b"blob": 3}
 
 
@@ -39,24 +41,39 @@ def chunks(fd: int, offset: int, size: int) -> Iterator[bytes]:
 
 
 class Pack:
-    """`known` are the objects that need no storing: those that a ref reaches, and those already added."""
+    """`known` are the objects that need no storing: those that a ref reaches, and those already added.
+
+    While they are few and small, new objects are only `held` in memory.
+    """
 
     def __init__(self, path: Path, hash_name: str) -> None:
         self.path, self.hash_name = path, hash_name
         self.known: set[bytes] = set()
         self.count = self.largest = 0
+        self.held: dict[bytes, tuple[bytes, bytes]] = {}
+        self._held_size = 0
         self._file: BinaryIO | None = None
 
     def add(self, kind: bytes, data: bytes) -> bytes:
         id = object_id(self.hash_name, kind, data)
         if id not in self.known:
+            self.known.add(id)
+            self.held[id] = kind, data
+            self._held_size += len(data)
+            if self.count or len(self.held) >= PACK_FROM or self._held_size > 4 * CHUNK:
+                self.spill()
+        return id
+
+    def spill(self) -> None:
+        for id, (kind, data) in self.held.items():
             self._begin(kind, len(data)).write(zlib.compress(data, 1))
             self._end(id, len(data) if kind == b"blob" else 0)
-        return id
+        self.held, self._held_size = {}, 0
 
     def add_file(self, fd: int, size: int) -> bytes:
         if size <= CHUNK:
-            return self.add(b"blob", b"".join(chunks(fd, 0, size)))
+            data = os.pread(fd, size, 0)
+            return self.add(b"blob", data if len(data) == size else b"".join(chunks(fd, 0, size)))
         if (id := blob_id(self.hash_name, fd, size)) in self.known:
             return id
         # Hashed again as it is stored, since it may have changed in between.

@@ -3,18 +3,19 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from sandkeeper.adapters import stamps
 from sandkeeper.adapters.capture import filters
 from sandkeeper.adapters.capture.budget import check_budget
-from sandkeeper.adapters.capture.objects import PACK_FROM, PrivateObjects
-from sandkeeper.adapters.capture.pack import CHUNK, ShrankError, blob_id
+from sandkeeper.adapters.capture.objects import PrivateObjects
+from sandkeeper.adapters.capture.pack import CHUNK, PACK_FROM, ShrankError, blob_id
 from sandkeeper.adapters.capture.statcache import Folder, blob_of, tree_entry
 from sandkeeper.adapters.capture.survey import GONE, UNREADABLE, Changed, Survey
 from sandkeeper.adapters.capture.tracked import Tracked
 from sandkeeper.domain.checkpoint import Skipped, SkipReason, Snapshot
+from sandkeeper.domain.interruption import check_interruption
 from sandkeeper.domain.ports import Git
 from sandkeeper.domain.workspace import Site, to_text
 
@@ -32,18 +33,26 @@ class Reader:
         self._root = os.fsencode(site.address.root) + b"/"
         self._skipped = survey.skipped()
 
-    def read(self, previous: str | None, limit: int | None) -> Snapshot:
-        files = [file for file in self._survey.changed if self._admits(file)]
+    def read(self, previous: str | None, limit: int | None, blobs: Mapping[bytes, bytes]) -> Snapshot:
+        """`blobs` says what some files hold. Those need no reading if the object is there already."""
+        files, known = [file for file in self._survey.changed if self._admits(file)], self._objects.pack.known
         filter_of = filters.filters_of(self._git, self._site, [f.path for f in files if stat.S_ISREG(f.mode)])
         if limit is not None:
             counted = [f for f in files if f.path not in filter_of or f.path not in self._tracked.files]
             check_budget(self._objects, counted, limit, self._site.head, previous)
-        self._objects.pack.known.update(blob_of(file.before) for file in files if file.before)
-        if len(files) + len(self._survey.stale) >= PACK_FROM or sum(file.size for file in files) > CHUNK:
+        if previous:
+            known.update(self._survey.old_trees(), (blob_of(file.before) for file in files if file.before))
+        many = len(files) + len(self._survey.stale) >= PACK_FROM or sum(file.size for file in files) > CHUNK
+        if many or blobs or self._survey.is_first:
             self._objects.learn(self._site.head, previous)
         self._read_filtered([file for file in files if file.path in filter_of], filter_of)
         for file in files:
-            if file.path not in filter_of:
+            if file.path in filter_of:
+                continue
+            if (blob := blobs.get(file.path)) and blob in known:
+                self._note(file, blob)
+            else:
+                check_interruption()
                 self._read_raw(file)
         self._distrust_missing()
         return self._snapshot()

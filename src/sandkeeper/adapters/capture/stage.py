@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from sandkeeper.adapters.capture import objects
+from sandkeeper.adapters.capture.checkout import checked_out_blobs
 from sandkeeper.adapters.capture.snapshot import Reader
 from sandkeeper.adapters.capture.statcache import Folder, StatCache, blob_of
 from sandkeeper.adapters.capture.survey import Survey
@@ -35,11 +36,28 @@ class GitStage(Trees):
     def snapshot(
         self, site: Site, previous: Snapshot | None, *, also: Collection[str] = (), limit: int | None = None
     ) -> Snapshot:
+        return self._capture(site, previous, also, limit, {})
+
+    def snapshot_of_new(self, site: Site, blobs: Mapping[bytes, bytes] | None, previous: Snapshot | None) -> Snapshot:
+        return self._capture(site, previous, (), None, blobs)
+
+    def _capture(
+        self,
+        site: Site,
+        previous: Snapshot | None,
+        also: Collection[str],
+        limit: int | None,
+        blobs: Mapping[bytes, bytes] | None,
+    ) -> Snapshot:
         key, held = site.address.key, previous.tree if previous else None
         old = self._seen.pop(key, None) or StatCache.load(self._home.caches / key, held)
         tracked = Tracked(self._git, site, [to_bytes(path) for path in also])
         survey = Survey(self._git, site, old, tracked, self._home.path).run()
-        snapshot = Reader(self._git, site, self._objects, survey, tracked).read(held, limit)
+        if blobs is None:
+            blobs = checked_out_blobs(self._git, site, tracked, [file.path for file in survey.changed])
+            # No ref holds a spare's old tree. What is left of it is in the new commit.
+            held = None
+        snapshot = Reader(self._git, site, self._objects, survey, tracked).read(held, limit, blobs)
         self._seen[key] = survey.cache
         return snapshot
 
@@ -52,9 +70,13 @@ class GitStage(Trees):
         self._objects.publish()
 
     def remember(self, site: Site) -> None:
+        if site.address.key not in self._seen:
+            return
         try:
             draft = self._home.make(self._home.caches) / f"{self._maker}.tmp"
             self._disk.write(draft, self._seen[site.address.key].dump())
+            # Renaming over a file would make ext4 write the new one out at once, and a cache is not worth that.
+            self._disk.delete(self._home.caches / site.address.key)
             self._disk.rename(draft, self._home.caches / site.address.key)
         except OSError as error:
             log.info("The stat cache was not saved, so the next capture reads every file: %s", error)

@@ -7,7 +7,9 @@ from operator import attrgetter
 from pathlib import Path
 
 FORMAT = 1
-_HEADER = b"sandkeeper stat cache %d.%d\n" % (FORMAT, marshal.version)
+_HEADER = b"sandkeeper stat cache %d\n" % FORMAT
+# The last version of marshal that does not look for repeated objects, which is slow.
+_MARSHAL = 2
 
 
 @dataclass(slots=True)
@@ -66,7 +68,7 @@ class StatCache:
 
     def dump(self) -> bytes:
         folders = {path: _values(folder) for path, folder in self.folders.items()}
-        body = marshal.dumps((self.tree, self.index_stamp, self.index_digest, folders))
+        body = marshal.dumps((self.tree, self.index_stamp, self.index_digest, folders), _MARSHAL)
         return _HEADER + zlib.crc32(body).to_bytes(4) + body
 
 

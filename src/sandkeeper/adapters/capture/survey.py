@@ -4,6 +4,7 @@ import errno
 import os
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,7 @@ class Survey:
         self._questions: list[_Question] = []
         self.cache = StatCache("", *tracked.version(old, self._since))
         self._pending = deque([(b"", root_rules(site, self.cache.index_digest, tracked.also))])
+        self.is_first = not old.folders
         self.changed: list[Changed] = []
         self.stale: set[bytes] = set()
         self.unreadable: list[bytes] = []
@@ -123,12 +125,12 @@ class Survey:
         self.cache.folders[path] = folder
         lstat, prefix = os.lstat, self._root + path
         names = folder.files if fd is not None else [prefix + name for name in folder.files]
-        statuses: list[os.stat_result | None]
+        statuses: Sequence[os.stat_result | None]
         try:
             found = [lstat(name, dir_fd=fd) for name in names]
-            if stamps.of_all(found) == folder.stamps:
+            if not (found or folder.stamps) or (folder.stamps and stamps.of_all(found) == folder.stamps):
                 return
-            statuses = [*found]
+            statuses = found
         except OSError:
             statuses = [self._lstat(path + name) for name in folder.files]
         self._compare(path, replace(folder, entries=[], filtered={}), statuses)
@@ -143,7 +145,7 @@ class Survey:
                 raise
             return None
 
-    def _compare(self, path: bytes, folder: Folder, statuses: list[os.stat_result | None]) -> None:
+    def _compare(self, path: bytes, folder: Folder, statuses: Sequence[os.stat_result | None]) -> None:
         old = self._old.get(path) or Folder()
         slots = {name: slot for slot, name in enumerate(old.files)}
         new_stamps = []
@@ -166,6 +168,9 @@ class Survey:
         folder.stamps = b"".join(new_stamps)
         self.cache.folders[path] = folder
         self.stale.add(path)
+
+    def old_trees(self) -> list[bytes]:
+        return [folder.tree for folder in self._old.values()]
 
     def skipped(self) -> list[tuple[bytes, str]]:
         """What the walk itself left out."""

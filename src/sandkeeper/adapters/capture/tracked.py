@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+from binascii import unhexlify
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
@@ -11,6 +13,8 @@ from sandkeeper.adapters.capture.statcache import StatCache, tree_entry
 from sandkeeper.adapters.git.runner import fields
 from sandkeeper.domain.ports import Git
 from sandkeeper.domain.workspace import Site
+
+_PLAIN_ENTRY = re.compile(rb"\0H 1[02]0\d{3} \w+ ")
 
 
 class Tracked:
@@ -22,7 +26,7 @@ class Tracked:
         self.also = frozenset(also)
 
     def version(self, cache: StatCache, since_ns: int) -> tuple[bytes, bytes]:
-        """The index's stamp, and a digest of its entries."""
+        """The index's stamp, and a digest of what it says about which paths are captured."""
         try:
             status = os.stat(self._site.address.git_dir / "index")
         except FileNotFoundError:
@@ -30,7 +34,11 @@ class Tracked:
             return b"", b""
         if stamps.of(status) == cache.index_stamp:
             return cache.index_stamp, cache.index_digest
-        return stamps.trusted(status, since_ns), hashlib.sha256(self._listing).digest()
+        return stamps.trusted(status, since_ns), hashlib.sha256(_PLAIN_ENTRY.sub(b"\0", self._listing)).digest()
+
+    def blobs(self) -> dict[bytes, bytes]:
+        rows = (row.partition(b"\t") for row in fields(self._listing))
+        return {path: unhexlify(about[9:-2]) for about, _, path in rows}
 
     @cached_property
     def files(self) -> set[bytes]:

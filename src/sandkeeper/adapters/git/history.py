@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sandkeeper.adapters.git import notes
-from sandkeeper.adapters.git.layout import is_packed
+from sandkeeper.adapters.git.layout import OBJECT_LINE, is_packed, retry_in
 from sandkeeper.domain.checkpoint import REFS, Checkpoint, Snapshot
+from sandkeeper.domain.errors import UnsupportedError
 from sandkeeper.domain.ports import Disk, Git
 from sandkeeper.domain.workspace import Address, Site, to_text
 
@@ -23,14 +24,20 @@ class GitHistory:
         self._git = git
         self._disk = disk
 
-    def list(self, site: Site, *patterns: str, newest: int = 0, commit: str = "") -> Sequence[Checkpoint]:
+    def list(self, site: Site, *patterns: str, commit: str = "") -> Sequence[Checkpoint]:
         if commit and not re.fullmatch(f"[0-9a-f]{{{64 if site.hash_name == 'sha256' else 40}}}", commit):
             return []
         at = [f"--points-at={commit}"] if commit else []
-        lines = self._each(site, _LISTING, "--sort=-refname", f"--count={newest}", *at, *patterns)
-        rows = (line.split(b" ", 2) for line in lines)
-        decoded = (notes.decode_checkpoint(to_text(ref), id.decode(), note) for ref, id, note in rows)
-        return [checkpoint for checkpoint in decoded if checkpoint]
+        lines = self._each(site, _LISTING, "--sort=-refname", *at, *patterns)
+        return [checkpoint for checkpoint in map(_decode, lines) if checkpoint]
+
+    def newest(self, site: Site, pattern: str) -> tuple[Checkpoint, Snapshot] | None:
+        lines = self._each(site, f"{_LISTING}%0a%(raw)", "--sort=-refname", "--count=1", pattern)
+        if not lines:
+            return None
+        if not (checkpoint := _decode(lines[0])):
+            raise UnsupportedError("A newer sandkeeper made the last checkpoint here.", "Upgrade sandkeeper.")
+        return checkpoint, notes.decode_snapshot(b"\n".join(lines[1:]))
 
     def refs(self, site: Site, *patterns: str) -> Sequence[str]:
         return [to_text(line) for line in self._each(site, "--format=%(refname)", *patterns)]
@@ -39,11 +46,16 @@ class GitHistory:
         return notes.decode_snapshot(self._git.run(_repository(site), "cat-file", "commit", commit))
 
     def add(self, site: Site, ref: str, commit: str) -> None:
-        # Under reftable every write takes a lock that the whole repository shares.
-        self._git.run(_repository(site), *PATIENT, "update-ref", ref, commit, "", unstoppable=site.reftable)
-        common_dir = site.address.common_dir
-        folder = (common_dir / ref).parent
-        self._disk.flush(*([common_dir / "reftable"] if site.reftable else [folder, *folder.parents[:2]]))
+        file = site.address.common_dir / ref
+        if site.reftable or site.enabled("core.sharedrepository"):
+            # Under reftable every write takes a lock that the whole repository shares.
+            self._git.run(_repository(site), *PATIENT, "update-ref", ref, commit, "", unstoppable=site.reftable)
+        else:
+            # Git's own protocol, without the cost of starting it. Nobody else has this name to lock.
+            lock = file.with_name(f"{file.name}.lock")
+            retry_in(self._disk, file.parent, lambda: self._disk.write(lock, f"{commit}\n".encode(), flush=True))
+            self._disk.rename(lock, file)
+        self._disk.flush(*([site.address.common_dir / "reftable"] if site.reftable else file.parents[:3]))
 
     def delete(self, site: Site, refs: Sequence[str]) -> None:
         """Git takes `packed-refs.lock` to delete any ref, and leaves it if killed. A loose ref needs no lock."""
@@ -61,7 +73,7 @@ class GitHistory:
         found = []
         for file in _files(address, "*"):
             with suppress(OSError):
-                if file.suffix != ".lock" and not re.fullmatch(rb"[0-9a-f]{40,64}\n", file.read_bytes()):
+                if file.suffix != ".lock" and not OBJECT_LINE.fullmatch(file.read_bytes()):
                     found.append(str(file.relative_to(address.common_dir)))
         return found
 
@@ -95,6 +107,11 @@ PATIENT = (
     *("-c", "core.filesRefLockTimeout=10000"),
     *("-c", "reftable.lockTimeout=10000"),
 )
+
+
+def _decode(line: bytes) -> Checkpoint | None:
+    ref, commit, trailer = line.split(b" ", 2)
+    return notes.decode_checkpoint(to_text(ref), commit.decode(), trailer)
 
 
 def _repository(site: Site) -> Site:

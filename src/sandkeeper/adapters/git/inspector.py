@@ -26,7 +26,9 @@ class GitInspector:
 
     def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]:
         site = in_git_dir(site)
-        tips = {site.head or "", *self._reflog(site), *self._git.run(site, "rev-parse", *_OWN_REFS).decode().split()}
+        tips = {site.head or "", *self._reflog(site)}
+        if (site.address.git_dir / "refs").exists():
+            tips.update(self._git.run(site, "rev-parse", *_OWN_REFS).decode().split())
         if not (tips := {tip for tip in tips if tip.strip("0") and tip != base}):
             return ()
         revisions = "".join(f"{each}\n" for each in (*tips, *([f"^{base}"] if base else [])))

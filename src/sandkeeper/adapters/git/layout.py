@@ -1,12 +1,15 @@
 """Working with the files of a git directory, without starting git."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from sandkeeper.domain.ports import Disk
 from sandkeeper.domain.workspace import Site
+
+OBJECT_LINE = re.compile(rb"[0-9a-f]{40,64}\n")
 
 
 def read_pointer(file: Path, prefix: bytes = b"") -> Path | None:
@@ -59,8 +62,19 @@ def is_packed(common_dir: Path, refs: list[str]) -> bool:
 def retry_in(disk: Disk, folder: Path, put: Callable[[], None]) -> None:
     """Make `folder` and `put` something in it. Any git may remove the folder while it is still empty."""
     for _ in range(10):
-        with suppress(FileNotFoundError, FileExistsError):
-            disk.make_directory(folder, parents=True)
         with suppress(FileNotFoundError):
             return put()
+        with suppress(FileNotFoundError, FileExistsError):
+            disk.make_directory(folder, parents=True)
     return put()
+
+
+def plain_head(git_dir: Path, common_dir: Path) -> str | None:
+    """HEAD's commit, where that is one or two plain files away. Otherwise git must be asked."""
+    with suppress(OSError):
+        text = (git_dir / "HEAD").read_bytes()
+        if text.startswith(b"ref: refs/heads/"):
+            text = (common_dir / os.fsdecode(text[5:-1])).read_bytes()
+        if OBJECT_LINE.fullmatch(text):
+            return text.decode().strip()
+    return None

@@ -23,7 +23,7 @@ class FileRegistry:
     def enrol(self, address: Address, maker: str) -> None:
         if (entry := self._entry(address)).exists():
             return
-        draft = self._draft(maker)
+        draft = self._home.draft(maker)
         self._home.make(draft.parent)
         if address.plain:
             self._build_store(draft, address.root)
@@ -53,7 +53,7 @@ class FileRegistry:
     def forget(self, address: Address, maker: str) -> None:
         if address.plain:
             self._home.make(self._home.repositories)
-            self._disk.rename(address.common_dir, self._draft(maker))
+            self._disk.rename(address.common_dir, self._home.draft(maker))
         else:
             self._disk.delete(self._entry(address))
 
@@ -76,13 +76,10 @@ class FileRegistry:
         self._disk.delete(site.address.common_dir / "untidy")
 
     def clear(self, maker: str) -> None:
-        self._disk.delete(self._draft(maker))
+        self._disk.delete(self._home.draft(maker))
 
     def _entry(self, address: Address) -> Path:
         return address.common_dir if address.plain else self._home.repositories / f"{digest(address.common_dir)}.json"
-
-    def _draft(self, maker: str) -> Path:
-        return self._home.repositories / f"{maker}.tmp"
 
     def _build_store(self, store: Path, directory: Path) -> None:
         # By hand, because `git init` would follow the user's templates and default formats.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sandkeeper.adapters.capture.listing import ask_ignored
-from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir, read_pointer
+from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir, plain_head, read_pointer
 from sandkeeper.adapters.git.runner import fields
 from sandkeeper.adapters.home import Home
 from sandkeeper.domain.errors import GitError, NotFoundError, UnsupportedError, explain
@@ -58,15 +58,14 @@ class GitRepositories:
     def open(self, address: Address) -> Site:
         site = Site(address, Settings.read({}, self._overrides))
         anywhere = site if address.root.is_dir() else site.at(replace(address, root=Path("/")))
-        head = None
-        if address.plain or address.root == address.common_dir:
-            pass
-        elif address.is_sandbox:
-            head = self.resolve(anywhere, "HEAD")
-        else:
-            head = self._vet(site)
         config = _read_config(address, fields(self._git.run(anywhere, "config", "-z", "--list", "--show-origin")))
-        return Site(address, Settings.read(config, self._overrides), config, head)
+        site = Site(address, Settings.read(config, self._overrides), config)
+        if address.plain or address.root == address.common_dir:
+            return site
+        head = plain_head(address.git_dir, address.common_dir)
+        if address.is_sandbox:
+            return replace(site, head=head or self.resolve(anywhere, "HEAD"))
+        return replace(site, head=head if head and _is_ordinary(site) else self._vet(site))
 
     def resolve(self, site: Site, revision: str) -> str | None:
         # Two steps, because a suffix would become part of the text in a revision like `:/fix typo`.
@@ -142,6 +141,18 @@ class GitRepositories:
     def _plain_at(self, root: Path) -> Address:
         store = self._home.stores / digest(root)
         return Address(root, store, store, plain=True)
+
+
+def _is_ordinary(site: Site) -> bool:
+    """Whether git would have no objection: it has read the repository's config, and it is the user's own checkout."""
+    address = site.address
+    paths = (address.root, address.root / ".git", address.git_dir)
+    return (
+        "core.repositoryformatversion" in site.config
+        and "core.worktree" not in site.config
+        and not site.enabled("core.bare")
+        and all(path.lstat().st_uid == os.geteuid() for path in paths)
+    )
 
 
 def _read_config(address: Address, listing: list[bytes]) -> dict[str, str]:

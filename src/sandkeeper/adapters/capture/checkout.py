@@ -1,0 +1,19 @@
+"""A file that git has only just checked out need not be read, if no conversion can have changed it."""
+
+from collections.abc import Sequence
+
+from sandkeeper.adapters.capture.attributes import attributes_of
+from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.domain.ports import Git
+from sandkeeper.domain.workspace import Site
+
+
+def checked_out_blobs(git: Git, site: Site, tracked: Tracked, paths: Sequence[bytes]) -> dict[bytes, bytes]:
+    autocrlf = site.enabled("core.autocrlf") and site.config["core.autocrlf"].lower() != "input"
+    if autocrlf or site.config.get("core.eol", "").lower() == "crlf":
+        return {}
+    blobs = tracked.blobs()
+    for path, name, value in attributes_of(git, site, paths, "filter", "ident", "working-tree-encoding", "eol"):
+        if (name, value) != (b"eol", b"lf"):
+            blobs.pop(path, None)
+    return blobs
