@@ -5,7 +5,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-WORKERS ?= 2
+WORKERS ?= 3
 GATE := -m sandkeeper gate --workers $(WORKERS)
 
 ifdef GIT
@@ -30,6 +30,8 @@ test: $(VENV)/installed
 	"$(BIN)/coverage" report --format=total $(if $(ARGS),,--fail-under=95) || status=1; \
 	tail -n 1 reports/gate.txt; exit $$status
 
+# What a killed process leaves does not depend on the medium, and one in memory is several times quicker.
+sweep: export TMPDIR ?= $(shell test -w /dev/shm && ! findmnt -no OPTIONS /dev/shm | grep -q noexec && echo /dev/shm || echo /tmp)
 sweep: $(VENV)/installed
 	@mkdir -p reports; : > reports/fault-points.tsv
 	"$(BIN)/python" $(GATE) --tags=sweep -D sweep=whole -D tally="$(abspath reports/fault-points.tsv)" $(ARGS)

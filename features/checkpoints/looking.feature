@@ -100,3 +100,26 @@ Feature: Looking at checkpoints
         | restore one --dry-run | ["later", "mine"] |
         | revert two --dry-run  | ["mine"]          |
         | apply box --dry-run   | ["theirs"]        |
+
+  @only_ours
+  Rule: A commit that we did not write is never acted on
+
+    Scenario: One of a newer format is left alone
+      Given the user runs `git update-ref refs/sandkeeper/main/0000000002-x $(git cat-file commit $(git rev-list -1 --no-walk --glob=refs/sandkeeper) | sed 's/"format": 1/"format": 2/' | git hash-object -w -t commit --stdin)`
+      And the user runs `git update-ref refs/sandkeeper/main/theirs HEAD; git config sandkeeper.keepCheckpoints 1`
+      When the user tries `sandkeeper checkpoint`
+      Then it exits with 1, saying "Upgrade sandkeeper"
+      When cleanup runs
+      Then there are 3 refs under "refs/sandkeeper"
+
+    Scenario Outline: One whose tree has the path <name> is refused
+      Given the user runs `inner=$(printf '100644 blob %s\tconfig\n' $(git rev-parse HEAD:README.md) | git mktree); tree=$(printf '040000 tree %s\t<name>\n' $inner | git mktree); git update-ref refs/sandkeeper/main/0000000002-x $(git cat-file commit $(git rev-list -1 --no-walk --glob=refs/sandkeeper) | sed "1s/.*/tree $tree/" | git hash-object -w -t commit --stdin)`
+      When the user tries `sandkeeper restore one`
+      Then it exits with 3, saying "not a safe path"
+      And the source has no "../config"
+      And the user's index, HEAD, branches, config and hooks are untouched
+
+      Examples:
+        | name |
+        | ..   |
+        | .git |

@@ -69,5 +69,5 @@ Feature: conform reads a driver as people write it
 
     Examples:
       | missing | words                          |
-      | behave  | pip install 'sandkeeper[spec]' |
+      | behave  | pip install '.[spec]'          |
       | git     | Git was not found              |

@@ -5,6 +5,8 @@ import os
 import random
 import re
 import signal
+import time
+from types import SimpleNamespace
 
 from behave import given, then
 from hamcrest import assert_that, empty, equal_to, greater_than, is_in, less_than
@@ -14,7 +16,7 @@ from support.sampling import is_whole, sample_of, seed_of, tally
 from support.scenes import Scene
 
 from sandkeeper import Keeper, SandkeeperError
-from sandkeeper.testing import Died, Faults
+from sandkeeper.testing import Died, FakeIds, Faults
 
 BLOWS = {
     "every process is killed": 0,
@@ -62,15 +64,24 @@ def through_the_fakes(context, fault):
     """After a death, the first purge meets a fault as well."""
     scene, chance = context.scene, random.Random(seed_of(context.world))
 
+    # The same ids and the same time in each run, so that like outcomes are alike to the byte.
+    moment = time.time() + 3600
+    clock = SimpleNamespace(now=lambda: moment)
+
     def trial(n):
         faults, error = Faults(), None
         planned = vocabulary.FAULTS[fault](faults, "*", n)
         try:
-            scene.operation.call(Keeper(wrap=faults), context.world)
+            scene.operation.call(Keeper(wrap=faults, ids=FakeIds(), clock=clock), context.world)
         except (SandkeeperError, KeyboardInterrupt, Died) as raised:
             error = raised
         if not planned.fired:
             assert_that(error, equal_to(None))
+        if fault == "dies" or scene.is_new_state(bool(error)):
+            check(error)
+        return None if planned.fired else len(faults.calls)
+
+    def check(error):
         files = aftermath.check_before_cleanup(scene, thorough=False)
         if error and fault in ("fails once", "times out") and scene.name != "purge":
             aftermath.check_nothing_is_left(scene)
@@ -78,9 +89,8 @@ def through_the_fakes(context, fault):
                 aftermath.check_no_ref(scene)
         recovery = Faults() if fault == "dies" else None
         if recovery:
-            chance.choice([*vocabulary.FAULTS.values()])(recovery, "*", chance.randint(1, 150))
+            chance.choice([*vocabulary.FAULTS.values()])(recovery, "*", chance.randint(1, 100))
         aftermath.recover(scene, files, recovery)
-        return None if planned.fired else len(faults.calls)
 
     def count():
         scene.operation.call(Keeper(wrap=(faults := Faults())), context.world)
@@ -101,6 +111,8 @@ def for_real(context, blow):
         # A command that is past its last safe point finishes, and an orphan's change finds no parent to kill.
         codes = [0, 128 + number] if catchable else [-signal.SIGKILL]
         assert_that(run.code, is_in(codes if fired else [0]), run.output)
+        if fired and not scene.is_new_state():
+            return None
         files = aftermath.check_before_cleanup(scene, thorough=not number)
         if catchable and scene.name != "purge":
             aftermath.check_nothing_is_left(scene)

@@ -1,8 +1,13 @@
 """The operations that the sweeps stop at every step, each in a scene with bystanders that must come to no harm."""
 
+import hashlib
+import os
+import re
 import shutil
+import stat
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from sandkeeper import Keeper
 from sandkeeper.testing import Died, Faults
@@ -154,7 +159,7 @@ class Scene:
         self._saved = world.scratch.with_name(f"{world.scratch.name}-saved")
         world.cleanups.callback(shutil.rmtree, self._saved)
         self._copy(world.scratch, self._saved)
-        self.new = self.old
+        self.new, self._states = self.old, set()
         if self.operation.rewrites:
             self.operation.call(Keeper(), world)
             self.new = disk.files(world.source)
@@ -169,6 +174,20 @@ class Scene:
 
     def reset(self):
         self._copy(self._saved, self.world.scratch)
+
+    def is_new_state(self, *more):
+        """Many faults end in the very same files, which need checking only once. Stat data is left out."""
+        state = hashlib.sha256(repr(more).encode())
+        for part in self._PARTS:
+            for folder, folders, names in os.walk(self.world.scratch / part):
+                folders.sort()
+                for path in (folder, *(f"{folder}/{name}" for name in sorted(names))):
+                    mode = os.lstat(path).st_mode
+                    has_bytes = stat.S_ISREG(mode) and not re.search(r"/caches/|/worktrees/.*/index$", path)
+                    state.update(repr((path, mode, has_bytes and Path(path).read_bytes())).encode())
+        is_new = state.digest() not in self._states
+        self._states.add(state.digest())
+        return is_new
 
     def remove_foreign(self):
         sh("rm -r .git/objects/tmp_objdir-theirs ../tmp/ca-sandbox-theirs", self.world.source)

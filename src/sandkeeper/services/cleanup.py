@@ -68,13 +68,14 @@ class CleanupService:
 
     def _survey(self) -> Iterator[Item]:
         """Lazy, so that in a purge each stage sees what the one before has left."""
-        for stage in (self._records, self._strays, self.expiry.survey):
+        dead: set[str] = set()
+        for stage in (partial(self._records, dead), partial(self._strays, dead), self.expiry.survey):
             try:
                 yield from stage()
             except OSError as error:
                 yield Item(Finding(Path(error.filename or ""), "state", explain(error)), faulty=True)
 
-    def _records(self) -> Iterator[Item]:
+    def _records(self, dead: set[str]) -> Iterator[Item]:
         ports = self.ports
         records = ports.records.all()
         visitors = ports.processes.working_directories() if records else {}
@@ -103,6 +104,7 @@ class CleanupService:
                 item = Item(finding, None if alive else partial(self.operations.clear_abandoned, record.id))
             # Its owner may have finished while we looked.
             if ports.records.get(record.id):
+                dead.update([record.id] if item.reclaim else [])
                 yield item
 
     def _judge(self, record: SandboxRecord, visitors: dict[int, Path], changed: float) -> str:
@@ -144,14 +146,15 @@ class CleanupService:
             raise (SandkeeperError if outcome.failed else RefusedError)(outcome.reason)
         return outcome.rescue
 
-    def _strays(self) -> Iterator[Item]:
+    def _strays(self, dead: set[str]) -> Iterator[Item]:
+        """The lock files of the `dead` go with them, and are not worth a mention."""
         ports = self.ports
         for name, path in ports.records.drafts().items():
             if not ports.leases.is_held(name) and ports.disk.exists(path):
                 reclaim = self._under_lease(name, partial(ports.disk.delete, path))
                 yield Item(Finding(path, "record", "It was never finished."), reclaim)
         for name, path in ports.leases.files().items():
-            if not ports.leases.is_held(name) and ports.disk.exists(path):
+            if name.removesuffix("-users") not in dead and not ports.leases.is_held(name) and ports.disk.exists(path):
                 yield Item(Finding(path, "lock", "Nobody holds it."), partial(self._unlock, name))
 
     def _under_lease(self, name: str, action: Callable[[], None]) -> Callable[[], None]:
