@@ -52,6 +52,22 @@ Feature: A checkpoint is never silently wrong
         """
       Then it prints "0123456789"
 
+    Scenario: A second write through a memory map changes no time stamp
+      When this program runs:
+        """
+        import mmap, subprocess
+        from sandkeeper import Keeper
+
+        workspace = Keeper().workspace("repo")
+        with open("repo/README.md", "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
+            memory[:1] = b"1"
+            for _ in range(3):
+                workspace.checkpoint()
+            memory[:1] = b"2"
+        print(subprocess.check_output(["git", "-C", "repo", "show", f"{workspace.checkpoint()}:README.md"]))
+        """
+      Then it prints "b'2ead me\\n'\n"
+
     Scenario Outline: The stat cache <trouble>
       Given the user writes "untracked/file"
       And the user runs `sandkeeper checkpoint; sandkeeper checkpoint`

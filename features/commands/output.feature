@@ -37,6 +37,15 @@ Feature: A good terminal citizen
       When the user runs `sandkeeper diff 2> ../errors | head -1; cat ../errors`
       Then it prints "diff --git a/long b/long\n"
 
+    Scenario Outline: <trouble> is one clear error
+      When the user tries `<line>`
+      Then it exits with 1, saying "<words>"
+
+      Examples:
+        | trouble                     | line                                       | words                |
+        | A full disk for the answer  | sandkeeper checkpoint > /dev/full          | could not be written |
+        | A deleted current directory | mkdir x; cd x; rmdir ../x; sandkeeper list | has been deleted     |
+
     Scenario Outline: `<arguments>` answers without importing GitPython, behave or rich
       Given a kept worktree sandbox
       When the user runs `PYTHONPROFILEIMPORTTIME=1 sandkeeper <arguments> 2> ../imports; grep -q argparse ../imports; ! grep -E ' (git|behave|rich)$' ../imports`

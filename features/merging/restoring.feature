@@ -40,6 +40,23 @@ Feature: Taking a turn back
         | is outside  | ../home | 2    | not a path in the |
         | is empty    | ''      | 2    | not a path in the |
 
+    Scenario: A path that the checkpoint skipped cannot be restored, and that is said
+      Given the user runs `git init -q sub; echo x > sub/x; sandkeeper checkpoint -m first`
+      When the user tries `sandkeeper restore first -- sub/x`
+      Then it exits with 1, saying "left out 'sub/x'"
+      When the user runs `sandkeeper restore first`
+      Then it says "'sub' was not restored: nested repository"
+
+    Scenario: A chosen path may lead to the workspace through a link
+      Given the user runs `sandkeeper checkpoint -m first; rm README.md src/lib.py; ln -s repo ../link`
+      When the user runs `sandkeeper restore first -- $SCRATCH/link/README.md`
+      Then in the source, `git status --short` prints " D src/lib.py"
+
+    Scenario: An empty list of paths does not mean all of them
+      Given the user runs `sandkeeper checkpoint -m first`
+      When the library is asked to `source.restore("first", [])`
+      Then it raises UsageError, saying "No path was given"
+
     Scenario: Other files are not rewritten, and a replaced file keeps its permissions
       Given the user runs `chmod 600 README.md; sandkeeper checkpoint -m first`
       And the user runs `echo x > README.md; chmod 700 README.md; stat -c '%i %z' src/* > ../stamps`
@@ -192,6 +209,21 @@ Feature: Taking a turn back
       And the user runs `sandkeeper checkpoint; : > .gitignore; sandkeeper checkpoint -m "turn 2"`
       When the user runs `sandkeeper revert "turn 2"`
       Then the source has the work in ".env"
+
+    Scenario Outline: The turn came after `<command>`, which is not undone with it
+      Given the user runs `sandkeeper <command>`
+      And the files in the source are noted as "before the turn"
+      When the user runs `sandkeeper diff`
+      Then it prints ""
+      When the user writes "two"
+      And the user runs `sandkeeper checkpoint -m "turn 2"; sandkeeper revert "turn 2"`
+      Then the files in the source are those noted as "before the turn"
+
+      Examples:
+        | command                                                                 |
+        | restore start                                                           |
+        | restore start -- src/lib.py                                             |
+        | run --apply -- sh -c 'rm README.md; mkdir README.md; touch README.md/a' |
 
     Scenario: The first checkpoint has nothing before it
       When the user tries `sandkeeper revert start`

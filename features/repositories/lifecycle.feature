@@ -80,6 +80,24 @@ Feature: The repositories that people really have
       When the user runs `sandkeeper -C src restore first`
       Then "README.md" in the source holds "read me\n"
 
+    @nothing_lost
+    Scenario: A plain directory becomes a repository, and its checkpoints and sandboxes still work
+      Given a plain directory
+      And the user runs `sandkeeper checkpoint -m plain; sandkeeper create box`
+      And the agent writes "notes.md"
+      When the user runs `git init -q; echo bad > README.md`
+      And the user runs `sandkeeper checkpoint -m git`
+      And the user runs `sandkeeper diff plain`
+      Then its output has "+bad"
+      When the user runs `sandkeeper restore plain; sandkeeper apply box; sandkeeper remove box`
+      Then "README.md" in the source holds "read me\n"
+      And the source has the work in "notes.md"
+      When the user runs `sandkeeper log`
+      Then its output has "git"
+      And its output has "plain"
+      When the user runs `sandkeeper create --from "rescue of box"`
+      Then the sandbox has the work in "notes.md"
+
     Scenario: A sparse source gives a sparse sandbox, in which what is absent is not deleted
       Given a repository
       And the user runs `mkdir far; echo f > far/f; git add .; git commit -qm 2; git sparse-checkout set src`

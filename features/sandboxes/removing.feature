@@ -38,8 +38,25 @@ Feature: Removing a sandbox
         | A commit that only the reflog has    | git commit -qm one; git reset -q --hard HEAD~                                          |
         | A commit behind an unborn branch     | git commit -qm one; git rm -q f; git checkout -q --orphan fresh                        |
         | A commit under refs/worktree         | git update-ref refs/worktree/k $(git commit-tree -m k $(git write-tree)); git rm -qf f |
+        | The autostash of a rebase            | git -c sequence.editor='echo break >' rebase -q -i --autostash HEAD                    |
         | Content that is only staged          | rm f                                                                                   |
         | A commit in a directory that is gone | git commit -qm one; rm -r $BOX                                                         |
+
+    Scenario Outline: A file that it started with is work, though <case>
+      Given the user runs `<setup>`
+      And the user runs `sandkeeper create box --dirty`
+      And the agent runs `<doing>`
+      And the agent writes "<path>"
+      When the agent runs `sandkeeper diff --json`
+      Then its output has "\x22<path>\x22, \x22status\x22: \x22modified"
+      When the user runs `sandkeeper apply box; sandkeeper remove box`
+      Then the source has the work in "<path>"
+      And the rescue holds "<path>"
+
+      Examples:
+        | case                             | path  | setup                            | doing                    |
+        | only the source's index has it   | a.log | echo a > a.log; git add -f a.log | true                     |
+        | the agent has begun to ignore it | notes | echo a > notes                   | echo notes >> .gitignore |
 
     Scenario: What was staged is staged again in the new sandbox
       Given a kept worktree sandbox
@@ -214,3 +231,19 @@ Feature: Removing a sandbox
       When the user tries `sandkeeper remove box --discard`
       Then it exits with 3, saying "It was moved to"
       And in the source, `git -C ../moved status --short` prints ""
+
+    Scenario Outline: The agent has <done> beside the sandbox
+      Given a kept worktree sandbox
+      And the agent runs `<doing>; printf "work in precious" > ../beside/precious`
+      When the user tries `sandkeeper remove box`
+      Then it exits with 3, saying "'beside'"
+      When 8 days pass
+      And cleanup runs
+      Then in the source, `cat $(dirname $BOX)/beside/precious` prints "work in precious"
+      When the user runs `sandkeeper remove box --discard`
+      Then in the source, `ls ../state/sandboxes; rm -rf .git/worktrees` prints ""
+
+      Examples:
+        | done                   | doing                                  |
+        | made a worktree        | git worktree add -q --detach ../beside |
+        | moved it to a new name | mv $BOX $(dirname $BOX)/beside         |

@@ -60,6 +60,16 @@ Feature: A sandbox that can run the project
       And the rescue holds "dump"
       And nothing is left behind
 
+    @op_remove
+    Scenario: Teardown can stop a service that setup started, and can call sandkeeper
+      Given the user runs `mkfifo ../up ../down; echo 'echo > $SCRATCH/up; read x < $SCRATCH/down; cd /; echo > $SCRATCH/up' > ../service`
+      And the user runs `git config sandkeeper.setup 'setsid sh $SCRATCH/service > /dev/null 2>&1 & read x < $SCRATCH/up'`
+      And the user runs `git config sandkeeper.teardown 'sandkeeper checkpoint && echo > $SCRATCH/down && read x < $SCRATCH/up'`
+      And a kept worktree sandbox
+      When the user runs `sandkeeper remove box`
+      Then there are 1 refs under "refs/sandkeeper"
+      And nothing is left behind
+
     @only_ours
     Scenario: A command that git config includes from the working files is never run
       Given the user runs `git config -f shared.conf sandkeeper.setup 'touch $SCRATCH/ran'; git add .; git commit -qm conf`

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from sandkeeper.domain.changes import Diff, Rewrite
 from sandkeeper.domain.checkpoint import Checkpoint
-from sandkeeper.domain.errors import SandboxCreationError, SandkeeperError, failing_as
+from sandkeeper.domain.errors import SandboxCreationError, SandkeeperError, UsageError, failing_as
 from sandkeeper.domain.interruption import shielded
 from sandkeeper.domain.sandbox import Outcome, SandboxKind, SandboxRecord, SandboxStatus
 from sandkeeper.domain.workspace import Address, Lease
@@ -57,9 +57,13 @@ class Workspace:
         with attempting("compare the files"):
             return self._services.checkpoints.diff(self._address, next(names), next(names), stat)
 
-    def restore(self, checkpoint: Checkpoint | str, paths: Iterable[StrPath] = (), *, dry_run: bool = False) -> Rewrite:
+    def restore(
+        self, checkpoint: Checkpoint | str, paths: Iterable[StrPath] | None = None, *, dry_run: bool = False
+    ) -> Rewrite:
         """Make the files, or only `paths` under the root, match a checkpoint."""
-        chosen = [os.fspath(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        listed = ["."] if paths is None else [paths] if isinstance(paths, str | os.PathLike) else paths
+        if not (chosen := [os.fspath(each) for each in listed]):
+            raise UsageError("No path was given to restore.", "Leave out `paths` to restore every file.")
         with attempting("restore the checkpoint"):
             return self._services.merging.restore(self._address, str(checkpoint), chosen, dry_run)
 

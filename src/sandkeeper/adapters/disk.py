@@ -88,6 +88,11 @@ class LocalDisk:
             return False
         return True
 
+    def names(self, path: Path) -> set[str]:
+        with suppress(FileNotFoundError):
+            return set(os.listdir(path))
+        return set()
+
     def resolve(self, directory: Path, typed: str) -> Path:
         path = directory.expanduser() / os.path.expanduser(typed.replace("\0", ""))
         # A sandbox that was replaced by a link is still named by its own path.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sandkeeper.adapters.children import LOCATING, converse, end_group
-from sandkeeper.domain.errors import CommandError
+from sandkeeper.domain.errors import CommandError, NotFoundError
 from sandkeeper.domain.interruption import check_interruption
 from sandkeeper.domain.workspace import Lease, to_bytes, to_text
 
@@ -54,6 +54,8 @@ class LocalProcesses:
                 process_group=0 if foreground else None,
             )
         except OSError as error:
+            if not os.path.isdir(cwd):
+                raise NotFoundError(f"There is no directory {str(cwd)!r}.", "Check `cwd`.") from error
             code = 127 if isinstance(error, FileNotFoundError) else 126
             hint = "Check its spelling, that it is on PATH, and that it is executable."
             raise CommandError(f"{command[0]!r} could not be started.", hint, code) from error

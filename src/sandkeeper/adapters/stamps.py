@@ -4,8 +4,11 @@ The change time is the heart of a stamp, because no program can set it. But the 
 two writes within one tick leave one time. So a stamp is trusted only if its tick was over when it was taken.
 """
 
+import fcntl
 import os
+import signal
 import struct
+import sys
 import time
 from collections.abc import Iterable
 from itertools import starmap
@@ -29,6 +32,20 @@ def of_all(statuses: Iterable[os.stat_result]) -> bytes:
 def trusted(status: os.stat_result, since_ns: int) -> bytes:
     """The stamp of a status taken after `since_ns`, or one that matches nothing."""
     return of(status) if _settles_at(status.st_ctime_ns) < since_ns else UNTRUSTED
+
+
+def may_be_mapped(fd: int) -> bool:
+    """Whether anybody has the file open for writing. Through a memory map, only the first write moves a stamp."""
+    if sys.platform != "linux":  # pragma: no cover
+        return False
+    try:
+        # The kernel grants a read lease only if nobody has. One broken in this instant sends a harmless signal.
+        fcntl.fcntl(fd, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(fd, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def time_to_settle(ctime_ns: int) -> float:

@@ -4,6 +4,7 @@ import os
 import time
 from argparse import Namespace
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from sandkeeper.cli import terminal
@@ -35,8 +36,10 @@ def do_diff(keeper: Keeper, args: Namespace) -> Answer:
 def do_restore(keeper: Keeper, args: Namespace) -> Answer:
     workspace = keeper.workspace(args.directory)
     here = os.path.realpath(os.path.expanduser(args.directory))
-    paths = [path and os.path.normpath(os.path.join(here, path)) for path in args.rest]
-    return _rewritten(workspace.restore(args.checkpoint, paths, dry_run=args.dry_run))
+    paths = [
+        path and _from_root(Path(os.path.normpath(os.path.join(here, path))), workspace.path) for path in args.rest
+    ]
+    return _rewritten(workspace.restore(args.checkpoint, paths or None, dry_run=args.dry_run))
 
 
 def do_revert(keeper: Keeper, args: Namespace) -> Answer:
@@ -44,16 +47,27 @@ def do_revert(keeper: Keeper, args: Namespace) -> Answer:
 
 
 def do_apply(keeper: Keeper, args: Namespace) -> Answer:
-    return _rewritten(keeper.get(args.name, args.directory).apply(dry_run=args.dry_run), conflicts=[])
+    result = keeper.get(args.name, args.directory).apply(dry_run=args.dry_run)
+    return _rewritten(
+        result, " Only what changed since the sandbox's start, or its last apply, is merged.", conflicts=[]
+    )
 
 
-def _rewritten(result: Rewrite, **more: object) -> Answer:
+def _from_root(path: Path, root: Path) -> Path:
+    """Links are followed on the way to the root, but not below it, where a link is itself a file to restore."""
+    for parent in (*reversed(path.parents), path):
+        if Path(os.path.realpath(parent)) == root:
+            return path.relative_to(parent)
+    return path
+
+
+def _rewritten(result: Rewrite, why_not: str = "", **more: object) -> Answer:
     def present() -> None:
         for change in result.changes:
             terminal.line(f"{change.status:<9}{change.path}")
 
     notes = [f"To take this back: sandkeeper restore {result.undo[:12]}"] if result.undo else []
-    return Answer({**vars(result), **more}, present, notes if result.changes else ["Nothing to change."])
+    return Answer({**vars(result), **more}, present, notes if result.changes else [f"Nothing to change.{why_not}"])
 
 
 def _describe(checkpoint: Checkpoint) -> dict[str, Any]:

@@ -51,10 +51,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 # To an agent host, 2 means "block the agent".
                 answer.code = 1
         answer.show(as_json="--json" in ours)
-    except BrokenPipeError:
+    except OSError as error:
         # Or Python would complain on its way out, when it flushes again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        if isinstance(error, BrokenPipeError):
+            return 128 + signal.SIGPIPE
+        terminal.note(f"error: The answer could not be written: {error}")
+        return 1
     return answer.code
 
 

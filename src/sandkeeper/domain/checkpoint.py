@@ -57,7 +57,8 @@ class Checkpoint:
     """A commit under `refs/sandkeeper/`.
 
     `previous` is a commit of the files one checkpoint earlier. A rescue also names its `sandbox`, a commit of
-    what was `staged`, and the tips of the `commits` that nothing else reached. An undo names its `operation`.
+    what was `staged`, and the tips of the `commits` that nothing else reached. An undo names its `operation`,
+    and a commit of the files `after` it, which is where the next turn starts from.
     """
 
     commit: str
@@ -71,6 +72,7 @@ class Checkpoint:
     staged: str | None = None
     commits: tuple[str, ...] = ()
     operation: str | None = None
+    after: str | None = None
     ref: str = ""
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 """Taking checkpoints, finding them, and comparing them."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +20,7 @@ from sandkeeper.domain.checkpoint import (
 )
 from sandkeeper.domain.errors import CaptureError, NotFoundError, failing_as
 from sandkeeper.domain.interruption import check_interruption, shielded
-from sandkeeper.domain.ports import Ports
+from sandkeeper.domain.ports import Ports, Stage
 from sandkeeper.domain.sandbox import SandboxRecord
 from sandkeeper.domain.workspace import MAIN, Address, Site
 from sandkeeper.services.operations import Operation, Operations, tidying
@@ -39,21 +39,53 @@ class CheckpointService:
             self._operations.begin(site) as operation,
         ):
             last, previous = self.latest(site)
-            now = operation.stage.snapshot(operation.site, previous, limit=site.settings.max_capture_size)
-            checkpoint = self.commit(operation, now, previous, CheckpointKind.CHECKPOINT, label, head=site.head)
+            now = self.capture(operation.stage, operation.site, previous)
+            checkpoint = self.commit(
+                operation, now, (last and last.after) or previous, CheckpointKind.CHECKPOINT, label, head=site.head
+            )
             checkpoint = self.publish(operation, checkpoint, Series(address.space).after(last, operation.id))
             operation.stage.remember(site)
             return checkpoint
 
     def log(self, address: Address) -> list[Checkpoint]:
         with self._operations.using(address) as site:
-            return [each for each in self._own(site) if each.kind is not CheckpointKind.START]
+            found = [each for each in self._own(site) if each.kind is not CheckpointKind.START]
+        former = self._ports.repositories.former(address)
+        return sorted(found + self.log(former), key=lambda each: each.created, reverse=True) if former else found
+
+    def home_of(self, address: Address, name: str | None) -> Address:
+        """A directory that has had `git init` keeps its earlier checkpoints in a private repository."""
+        if name is not None and (former := self._ports.repositories.former(address)):
+            for each in (address, former):
+                with self._operations.using(each) as site:
+                    if self.lookup(site, name):
+                        return each
+        return address
+
+    def capture(self, stage: Stage, site: Site, previous: Snapshot | None, *, limited: bool = True) -> Snapshot:
+        """The files now. In a sandbox, one that it started with stays in view even if it is ignored."""
+        now = stage.snapshot(site, previous, limit=site.settings.max_capture_size if limited else None)
+        if site.address.is_sandbox and now.ignored and (start := self.start_of(site)):
+            return self.including(stage, site, now, [edit.path for edit in stage.edits(start.tree, now.tree)])
+        return now
+
+    def including(
+        self, stage: Stage, site: Site, now: Snapshot, paths: Iterable[str], even_skipped: Iterable[str] = ()
+    ) -> Snapshot:
+        """The snapshot just taken, with those of `paths` that it ignored, if they exist."""
+        ignored, left_out = set(now.ignored), now.left_out()
+        hidden = [path for path in paths if is_under(path, ignored)]
+        hidden += [path for path in even_skipped if is_under(path, left_out)]
+        also = [path for path in hidden if self._ports.disk.exists(site.address.root / path)]
+        return stage.snapshot(site, now, also=also) if also else now
 
     def diff(self, address: Address, old: str | None, new: str | None, stat: bool) -> Diff:
-        with self._operations.using(address) as site:
-            _, previous = self.latest(site)
+        with self._operations.using(self.home_of(address, old)) as site:
+            last, previous = self.latest(site)
             if old is not None:
                 before = self.files_of(site, self.find(site, old))
+            elif last and last.after and not address.is_sandbox:
+                before = self._ports.history.snapshot(site, last.after)
             elif not (default := self.start_of(site) if address.is_sandbox else previous):
                 raise NotFoundError("There is no checkpoint to compare with.", "Take one: sandkeeper checkpoint")
             else:
@@ -61,7 +93,7 @@ class CheckpointService:
             after = None if new is None else self.files_of(site, self.find(site, new))
             with self._operations.begin(site) as operation:
                 stage = operation.stage
-                after = after or stage.snapshot(operation.site, previous, limit=site.settings.max_capture_size)
+                after = after or self.capture(stage, operation.site, previous)
                 # A file that is there but was left out has not been deleted.
                 left_out, edits = after.left_out(), stage.edits(before.tree, after.tree)
                 unseen = {edit.path for edit in edits if not edit.new and is_under(edit.path, left_out)}
@@ -80,9 +112,9 @@ class CheckpointService:
         if len(name) >= 40 and (exact := history.list(site, REFS, commit=name)):
             return exact[0]
         own = self._own(site)
-        return next((each for each in own if name and each.label == name), None) or choose(
-            name, history.list(site, REFS)
-        )
+        labelled = next((each for each in own if name and each.label == name), None)
+        # A prefix as short as a turn's number must not find some other workspace's checkpoint.
+        return labelled or choose(name, own if len(name) < 4 else history.list(site, REFS))
 
     def latest(self, site: Site) -> tuple[Checkpoint | None, Snapshot | None]:
         """The workspace's last checkpoint, or a sandbox's start, and its files."""
@@ -106,14 +138,14 @@ class CheckpointService:
         self,
         operation: Operation,
         files: Snapshot,
-        previous: Snapshot | None,
+        previous: Snapshot | str | None,
         kind: CheckpointKind,
         label: str,
         /,
         **notes: Any,
     ) -> Checkpoint:
         """A private commit. It holds the previous files but not their commit, so that history can expire."""
-        before = operation.stage.commit(replace(previous, facts={})) if previous else None
+        before = operation.stage.commit(replace(previous, facts={})) if isinstance(previous, Snapshot) else previous
         note = Checkpoint("", label, kind, self._ports.clock.now(), skipped=files.skipped, previous=before, **notes)
         return replace(note, commit=operation.stage.commit(files, note))
 

@@ -35,8 +35,8 @@ class CreationService:
     def plan(self, directory: Path, options: SandboxOptions, *, held: bool) -> Blueprint:
         check_options(options)
         ports, name, branch, ttl = self.ports, options.get("name"), options.get("branch"), options.get("ttl")
-        source = ports.repositories.open(ports.repositories.find(directory))
         revision = options.get("from_")
+        source = ports.repositories.open(self.checkpoints.home_of(ports.repositories.find(directory), revision))
         base, checkpoint = (source.head, None) if revision is None else self._origin(source, revision)
         if branch and source.address.plain:
             raise UsageError("A plain directory has no branches.", "Leave out --branch, or run `git init` there.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sandkeeper.domain.checkpoint import APPLIES, UNFINISHED, Series
-from sandkeeper.domain.errors import InterruptError, RefusedError, SandkeeperError, explain
+from sandkeeper.domain.errors import InterruptError, RefusedError, SandkeeperError, explain, some
 from sandkeeper.domain.interruption import check_interruption, shielded
 from sandkeeper.domain.ports import Ports
 from sandkeeper.domain.sandbox import Outcome, SandboxRecord, SandboxStatus
@@ -65,7 +65,15 @@ class DisposalService:
             raise RefusedError(f"A file system is mounted at {str(mounts[0])!r}.", "Unmount it.")
         if moved := worktrees.moved_to(address):
             raise RefusedError(f"It was moved to {str(moved)!r}.", "Move it back with `git worktree move -f -f`.")
-        if discard or not present or record.status is SandboxStatus.CREATING:
+        if discard or record.status is SandboxStatus.CREATING:
+            return
+        ours = {record.mark, record.path.name, ".trash", ".spare"}
+        if (present or record.status is SandboxStatus.ACTIVE) and (beside := disk.names(record.claim) - ours):
+            raise RefusedError(
+                f"Beside it, and not ours, is {some(sorted(beside))}.",
+                f"Move that out of {record.claim}, or give it up with --discard.",
+            )
+        if not present:
             return
         if disk.identity(record.path) != record.identity and not worktrees.is_linked(address):
             raise RefusedError("Its path now holds somebody else's directory.", "Move that away, then try again.")
@@ -108,13 +116,19 @@ class DisposalService:
             return Outcome(stale.name, stale.path, True)
         if not isinstance(record, SandboxRecord):
             raise RefusedError("Its record cannot be read.", "See `sandkeeper scan`.")
+        site = self._open(record)
+        if site and site.address.is_sandbox and site.settings.teardown and ports.disk.exists(record.path):
+            # Before the check for visitors, who may be the services that it stops, and without the users' lease.
+            with self.operations.lease(record.users, IN_USE, wait=GRACE):
+                self.check(record, {}, discard=discard)
+            self._tear_down(record, site.holding(owner))
         with (
             self.operations.lease(record.users, IN_USE, wait=GRACE) as users,
             self.operations.sharing_store(record.source) as store,
         ):
             self.check(record, ports.processes.working_directories(), discard=discard)
-            site = self._open(record)
-            site = site and site.holding(owner, users, *store)
+            # Only now is HEAD sure to stay where it is.
+            site = site and ports.repositories.refresh(site).holding(owner, users, *store)
             dropped: tuple[str, ...] | None = None
             # Until it has been renamed away, somebody may have worked in it since the last rescue.
             whole = record.status is SandboxStatus.ACTIVE or (
@@ -123,7 +137,6 @@ class DisposalService:
             if whole:
                 rescue = None
                 if site and site.address.is_sandbox:
-                    site = self._tear_down(record, site)
                     rescue, dropped = (None, None) if discard else self.work.rescue(record, site)
                 check_interruption()
                 record = replace(record.to(SandboxStatus.REMOVING), rescue=rescue or record.rescue)
@@ -142,13 +155,10 @@ class DisposalService:
             return repositories.open(record.address)
         return repositories.open(record.source.repository()) if disk.exists(record.source.common_dir / "HEAD") else None
 
-    def _tear_down(self, record: SandboxRecord, site: Site) -> Site:
-        if not site.settings.teardown or not self.ports.disk.exists(record.path):
-            return site
+    def _tear_down(self, record: SandboxRecord, site: Site) -> None:
         try:
             self.commands.run_setting(record, site, "teardown", site.settings.teardown, site.settings.timeout)
         except InterruptError:
             raise
         except Exception as error:
             log.warning("The teardown of %s failed: %s", record.name, explain(error))
-        return self.ports.repositories.open(record.address).holding(*site.leases)

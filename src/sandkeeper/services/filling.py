@@ -50,16 +50,15 @@ class FillingService:
         target = self.checkpoints.files_of(source, checkpoint) if checkpoint else None
         if is_checkout and blueprint.dirty:
             target = stage.snapshot(source, self.checkpoints.latest(source)[1])
-        if target:
-            self._overlay(operation, files, target)
+        brought = self._overlay(operation, files, target) if target else []
         included = ports.repositories.included(source) if is_checkout and not blueprint.warming else []
         if included:
             self._copy_files(record, source, included)
         if setup := "" if blueprint.warming else source.settings.setup:
             self.commands.run_setting(record, site, "setup", setup, None)
-            site = ports.repositories.open(record.address).holding(*site.leases)
+            site = ports.repositories.refresh(site)
         if target or included or setup:
-            files = stage.snapshot(site, files)
+            files = self.checkpoints.including(stage, site, stage.snapshot(site, files), brought)
         self.work.note_start(operation, site, files, pristine_index=is_checkout and not setup and not staged)
 
     def _check_out(
@@ -103,7 +102,8 @@ class FillingService:
             log.warning("%r was not copied: %s.", each.path, each.reason)
         return blobs
 
-    def _overlay(self, operation: Operation, files: Snapshot, target: Snapshot) -> None:
+    def _overlay(self, operation: Operation, files: Snapshot, target: Snapshot) -> list[str]:
+        """Gives the paths that it wrote."""
         for each in target.skipped:
             log.warning("%r was not brought along: %s.", each.path, each.reason)
         # After a spare, the stage has yet to learn the raw hash of each file that is stored through a filter.
@@ -113,3 +113,4 @@ class FillingService:
         # The temporary files need no note in the record: they are in the sandbox, and would go with it.
         operation.stage.prepare(operation.site, edits, target.filters)
         self.rewriter.perform(operation, edits)
+        return [edit.path for edit in edits if edit.new]

@@ -13,7 +13,7 @@ from sandkeeper.domain.sandbox import SandboxRecord
 from sandkeeper.domain.workspace import Address, Site, digest
 from sandkeeper.services import plans
 from sandkeeper.services.checkpoints import CheckpointService
-from sandkeeper.services.operations import Operation, Operations, tidying
+from sandkeeper.services.operations import Operation, Operations, log, tidying
 from sandkeeper.services.rewriting import Job, Rewriter
 from sandkeeper.services.work import WorkService
 
@@ -36,14 +36,16 @@ class MergeService:
     def restore(self, address: Address, name: str, paths: Sequence[str], dry_run: bool) -> Rewrite:
         chosen = {_inside(address, path) for path in paths}
         chosen = set() if "." in chosen else chosen
-        with self._operations.locking(address) as site:
+        with self._operations.locking(self._checkpoints.home_of(address, name)) as site:
             checkpoint = self._checkpoints.find(site, name)
             target = self._checkpoints.files_of(site, checkpoint)
+            for each in () if chosen else target.skipped:
+                log.warning("%r was not restored: %s.", each.path, each.reason)
             with self._operations.begin(site) as operation:
 
                 def plan(now: Snapshot) -> list[Edit]:
                     edits = plans.restoring(operation.stage, now, target, chosen)
-                    self._check_matched(address, chosen, edits)
+                    self._check_matched(address, chosen, edits, target)
                     return edits
 
                 key, label = (
@@ -56,7 +58,7 @@ class MergeService:
         return result
 
     def revert(self, address: Address, name: str, dry_run: bool) -> Rewrite:
-        with self._operations.locking(address) as site:
+        with self._operations.locking(self._checkpoints.home_of(address, name)) as site:
             checkpoint = self._checkpoints.find(site, name)
             if not checkpoint.previous:
                 raise RefusedError(
@@ -75,7 +77,8 @@ class MergeService:
         return result
 
     def apply(self, record: SandboxRecord, dry_run: bool) -> Rewrite:
-        if self._ports.repositories.find(record.source.root) != record.source:
+        found = self._ports.repositories.find(record.source.root)
+        if record.source not in (found, self._ports.repositories.former(found)):
             raise RefusedError(f"{str(record.source.root)!r} is no longer the sandbox's source.", "Use `diff` instead.")
         # Always the sandbox before its source, so that two applies cannot each wait for the other.
         with self._operations.locking(record.address) as box, self._operations.locking(record.source) as site:
@@ -95,7 +98,7 @@ class MergeService:
             raise NotFoundError("The ref of the sandbox's start was deleted.", "Copy its changes by hand.")
         applied = self._ports.history.list(box, series.pattern)
         base = checkpoints.files_of(box, applied[0]) if applied else start
-        theirs = stage.snapshot(box, latest, limit=box.settings.max_capture_size)
+        theirs = checkpoints.capture(stage, box, latest)
         moved = [edit.path for edit in stage.edits(base.tree, theirs.tree) if edit.is_submodule]
         if unsaved := sorted({*moved, *self._work.changed_but_skipped(box, theirs, start, applying=True)}):
             raise RefusedError(
@@ -113,11 +116,13 @@ class MergeService:
                 self._ports.history.delete(box, [each.ref for each in applied])
         return result, markers
 
-    def _check_matched(self, address: Address, paths: set[str], edits: Sequence[Edit]) -> None:
-        for path in sorted(paths):
-            if not any(is_under(edit.path, {path}) for edit in edits) and not self._ports.disk.exists(
-                address.root / path
-            ):
+    def _check_matched(self, address: Address, paths: set[str], edits: Sequence[Edit], target: Snapshot) -> None:
+        for path in sorted(path for path in paths if not any(is_under(edit.path, {path}) for edit in edits)):
+            if is_under(path, target.left_out()):
+                raise NotFoundError(
+                    f"The checkpoint left out {path!r}.", "It was ignored or skipped: see `log --json`."
+                )
+            if not self._ports.disk.exists(address.root / path):
                 raise NotFoundError(f"Neither the checkpoint nor the files have {path!r}.", "Check the path.")
 
 

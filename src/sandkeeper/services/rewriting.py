@@ -44,7 +44,7 @@ class Rewriter:
         refs = [marker.ref for marker in markers]
         next_ref = Series(site.address.space).after(last, operation.id)
         for first in markers:
-            if first.operation == job.key and (rest := self._rest_of(operation, job, first, previous)):
+            if first.operation == job.key and (rest := self._rest_of(operation, first, previous)):
                 edits, changes = rest
                 if dry_run:
                     return Rewrite(None, changes), []
@@ -59,10 +59,13 @@ class Rewriter:
         if dry_run:
             self._check(operation, edits)
             return Rewrite(None, changes), []
-        self.prepare(operation, edits, {**now.filters, **job.filters})
+        filters = {**now.filters, **job.filters}
+        self.prepare(operation, edits, filters)
+        after = operation.stage.commit(replace(now, tree=operation.stage.tree_after(site, edits), filters=filters))
         now = replace(now, facts={change.path: change.status for change in changes})
+        notes = {"head": site.head, "operation": job.key, "after": after}
         undo = checkpoints.commit(
-            operation, now, previous, CheckpointKind.UNDO, job.label, head=site.head, operation=job.key
+            operation, now, (last and last.after) or previous, CheckpointKind.UNDO, job.label, **notes
         )
         marker = [Series(site.address.space, UNFINISHED).ref(0, operation.id)] if edits else []
         checkpoints.publish(operation, undo, *marker, next_ref)
@@ -105,35 +108,28 @@ class Rewriter:
                     self._operations.clear_abandoned(record.id)
 
     def _plan(self, operation: Operation, job: Job, previous: Snapshot | None) -> tuple[Snapshot, Sequence[Edit]]:
-        site, limit = operation.site, operation.site.settings.max_capture_size
-        now = operation.stage.snapshot(site, previous, limit=limit)
-        edits = job.plan(now)
-        # A file that is ignored now must be in the undo before it can be replaced.
-        ignored, touched = set(now.ignored), {*job.involves, *(edit.path for edit in edits)}
-        exists = self._ports.disk.exists
-        if hidden := [path for path in touched if is_under(path, ignored) and exists(site.address.root / path)]:
-            now = operation.stage.snapshot(site, previous, also=hidden, limit=limit)
-            edits = job.plan(now)
-        return now, edits
+        site, stage = operation.site, operation.stage
+        seen = stage.snapshot(site, previous, limit=site.settings.max_capture_size)
+        edits = job.plan(seen)
+        # A file that is out of view must be in the undo before it can be replaced or deleted.
+        now = self._checkpoints.including(stage, site, seen, [edit.path for edit in edits], job.involves)
+        return now, edits if now is seen else job.plan(now)
 
     def _rest_of(
-        self, operation: Operation, job: Job, first: Checkpoint, previous: Snapshot | None
+        self, operation: Operation, first: Checkpoint, previous: Snapshot | None
     ) -> tuple[Sequence[Edit], tuple[Change, ...]] | None:
-        """What a killed run of this job left to do, unless something else has changed the files since."""
-        before = self._checkpoints.files_of(operation.site, first)
-        now = operation.stage.snapshot(operation.site, previous, also=before.facts)
-        planned = {edit.path: edit for edit in job.plan(before)}
+        """What a killed run left to do, unless something else has changed the files since."""
+        site, stage = operation.site, operation.stage
+        before = self._checkpoints.files_of(site, first)
+        planned = {edit.path: edit for edit in stage.edits(before.tree, str(first.after))}
+        changes = tuple(edit.change for edit in planned.values())
+        now = stage.snapshot(site, previous, also=list(planned))
         # The job may have changed a .gitignore, which brings files into view and takes others out of it.
         unseen = before.left_out() | now.left_out()
-        for done in operation.stage.edits(before.tree, now.tree):
-            if done.path in planned:
-                if planned.pop(done.path).new != done.new:
-                    return None
-            elif done.path not in before.facts and not is_under(done.path, unseen):
+        for done in stage.edits(before.tree, now.tree):
+            if planned.pop(done.path).new != done.new if done.path in planned else not is_under(done.path, unseen):
                 return None
-        if not planned.keys() <= before.facts.keys():
-            return None
-        return list(planned.values()), tuple(Change(*each) for each in before.facts.items())
+        return list(planned.values()), changes
 
     def _check(self, operation: Operation, edits: Sequence[Edit]) -> None:
         if blocked := operation.stage.obstacles(operation.site, edits):

@@ -40,7 +40,7 @@ class WorkService:
         with self._operations.begin(site.at(record.source)) as operation:
             site, stage = operation.site.at(record.address), operation.stage
             present = ports.disk.exists(record.path)
-            now = stage.snapshot(site, latest) if present else start
+            now = checkpoints.capture(stage, site, latest, limited=False) if present else start
             if not now:
                 return None, ()
             if present and (unsaved := self.changed_but_skipped(site, now, start)):

@@ -10,8 +10,8 @@ from sandkeeper.adapters import stamps
 from sandkeeper.adapters.capture import filters
 from sandkeeper.adapters.capture.budget import check_budget
 from sandkeeper.adapters.capture.objects import PrivateObjects
-from sandkeeper.adapters.capture.pack import CHUNK, PACK_FROM, ShrankError, blob_id
-from sandkeeper.adapters.capture.statcache import Folder, blob_of, tree_entry
+from sandkeeper.adapters.capture.pack import CHUNK, PACK_FROM, Pack, ShrankError, blob_id
+from sandkeeper.adapters.capture.statcache import blob_of, tree_entry
 from sandkeeper.adapters.capture.survey import GONE, UNREADABLE, Changed, Survey
 from sandkeeper.adapters.capture.tracked import Tracked
 from sandkeeper.domain.checkpoint import Skipped, SkipReason, Snapshot
@@ -24,6 +24,13 @@ READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 def mode_of(st_mode: int) -> bytes:
     return b"120000" if stat.S_ISLNK(st_mode) else b"100755" if st_mode & stat.S_IXUSR else b"100644"
+
+
+def store_tree(pack: Pack, path: bytes, rows: Mapping[bytes, bytes]) -> bytes:
+    """An empty directory has no tree, unless it is the root."""
+    # Git sorts a directory as if its name ended in a slash, as ours do.
+    data = b"".join(rows[name] for name in sorted(rows))
+    return pack.add(b"tree", data) if data or not path else b""
 
 
 class Reader:
@@ -54,7 +61,10 @@ class Reader:
             else:
                 check_interruption()
                 self._read_raw(file)
-        self._distrust_missing()
+        # A file that was left out must be looked at, and named, every time.
+        for file in self._survey.changed:
+            if not file.folder.entries[file.slot]:
+                self._distrust(file)
         return self._snapshot()
 
     def _admits(self, file: Changed) -> bool:
@@ -62,7 +72,7 @@ class Reader:
             reason = SkipReason.SPECIAL
         elif stat.S_ISLNK(file.mode) and file.path.rpartition(b"/")[2].lower() == b".gitmodules":
             reason = SkipReason.RESERVED
-        elif file.size > self._site.settings.max_file_size and file.path not in self._tracked.files:
+        elif file.size > self._site.settings.max_file_size and not self._tracked.has(file.path):
             reason = SkipReason.TOO_LARGE
         else:
             return True
@@ -76,6 +86,8 @@ class Reader:
             else:
                 fd = os.open(self._root + file.path, READ)
                 try:
+                    if stamps.may_be_mapped(fd):
+                        self._distrust(file)
                     try:
                         blob = self._objects.pack.add_file(fd, file.size)
                     except ShrankError:
@@ -117,19 +129,16 @@ class Reader:
     def _note(self, file: Changed, blob: bytes) -> None:
         file.folder.entries[file.slot] = tree_entry(mode_of(file.mode), file.folder.files[file.slot], blob)
 
-    def _distrust_missing(self) -> None:
-        """A file that was left out must be looked at, and named, every time."""
-        for file in self._survey.changed:
-            if not file.folder.entries[file.slot]:
-                at, all_stamps = file.slot * stamps.SIZE, file.folder.stamps
-                file.folder.stamps = all_stamps[:at] + stamps.UNTRUSTED + all_stamps[at + stamps.SIZE :]
+    def _distrust(self, file: Changed) -> None:
+        at, all_stamps = file.slot * stamps.SIZE, file.folder.stamps
+        file.folder.stamps = all_stamps[:at] + stamps.UNTRUSTED + all_stamps[at + stamps.SIZE :]
 
     def _snapshot(self) -> Snapshot:
         cache, stale = self._survey.cache, self._survey.stale
         ignored, filter_of = [], {}
         for path, folder in reversed(cache.folders.items()):
             if path in stale:
-                folder.tree = self._tree(path, folder)
+                folder.tree = store_tree(self._objects.pack, path, cache.rows(path))
                 stale.add(path[: path.rfind(b"/", 0, -1) + 1])
             ignored += [to_text(path + name.rstrip(b"/")) for name in folder.ignored]
             if folder.filtered:
@@ -139,13 +148,3 @@ class Reader:
         cache.tree = cache.folders[b""].tree.hex()
         skipped = sorted(Skipped(to_text(path), str(reason)) for path, reason in self._skipped)
         return Snapshot(cache.tree, tuple(skipped), tuple(sorted(ignored)), filter_of)
-
-    def _tree(self, path: bytes, folder: Folder) -> bytes:
-        # Git sorts a directory as if its name ended in a slash, as ours do.
-        rows = [*zip(folder.files, folder.entries, strict=True)]
-        rows += [(entry[entry.index(b" ") + 1 : entry.index(b"\0")], entry) for entry in folder.carried]
-        for name in folder.folders:
-            if tree := self._survey.cache.folders[path + name].tree:
-                rows.append((name, tree_entry(b"40000", name[:-1], tree)))
-        data = b"".join(entry for _, entry in sorted(rows))
-        return self._objects.pack.add(b"tree", data) if data or not path else b""

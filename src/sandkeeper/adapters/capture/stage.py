@@ -2,6 +2,7 @@
 
 import glob
 import logging
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,15 +10,15 @@ from pathlib import Path
 
 from sandkeeper.adapters.capture import objects
 from sandkeeper.adapters.capture.checkout import checked_out_blobs
-from sandkeeper.adapters.capture.snapshot import Reader
-from sandkeeper.adapters.capture.statcache import Folder, StatCache, blob_of
+from sandkeeper.adapters.capture.snapshot import Reader, store_tree
+from sandkeeper.adapters.capture.statcache import Folder, StatCache, blob_of, tree_entry
 from sandkeeper.adapters.capture.survey import Survey
 from sandkeeper.adapters.capture.tracked import Tracked
 from sandkeeper.adapters.capture.trees import Trees
 from sandkeeper.adapters.capture.workfiles import WorkFiles
 from sandkeeper.adapters.home import Home
 from sandkeeper.adapters.records import ID
-from sandkeeper.domain.changes import Edit
+from sandkeeper.domain.changes import Edit, Entry
 from sandkeeper.domain.checkpoint import Snapshot
 from sandkeeper.domain.ports import Disk, Git, Stage
 from sandkeeper.domain.records import OperationRecord
@@ -65,6 +66,24 @@ class GitStage(Trees):
         folder, name = self._locate(site, path)
         found = (entry for entry in (*folder.entries, *folder.carried) if entry.startswith(name + b"\0", 7))
         return next((blob_of(entry).hex() for entry in found), None)
+
+    def tree_after(self, site: Site, edits: Sequence[Edit]) -> str:
+        cache = self._seen[site.address.key]
+
+        def build(folder: bytes, changes: list[tuple[bytes, Entry | None]]) -> bytes:
+            rows, below = cache.rows(folder), defaultdict(list)
+            for path, new in changes:
+                name, slash, rest = path.partition(b"/")
+                if slash:
+                    below[name].append((rest, new))
+                else:
+                    rows[name] = tree_entry(new.mode.encode(), name, bytes.fromhex(new.blob)) if new else b""
+            for name, inner in below.items():
+                tree = build(folder + name + b"/", inner)
+                rows[name + b"/"] = tree and tree_entry(b"40000", name, tree)
+            return store_tree(self._objects.pack, folder, rows)
+
+        return build(b"", [(to_bytes(edit.path), edit.new) for edit in edits]).hex()
 
     def publish(self) -> None:
         self._objects.publish()

@@ -66,6 +66,16 @@ class StatCache:
             return cls()
         return cls(tree, index_stamp, index_digest, {path: Folder(*each) for path, each in folders.items()})
 
+    def rows(self, path: bytes) -> dict[bytes, bytes]:
+        """A directory's tree entries, by name."""
+        folder = self.folders.get(path) or Folder()
+        rows = dict(zip(folder.files, folder.entries, strict=True))
+        rows |= {entry[entry.index(b" ") + 1 : entry.index(b"\0")]: entry for entry in folder.carried}
+        for name in folder.folders:
+            if tree := self.folders[path + name].tree:
+                rows[name] = tree_entry(b"40000", name[:-1], tree)
+        return rows
+
     def dump(self) -> bytes:
         folders = {path: _values(folder) for path, folder in self.folders.items()}
         body = marshal.dumps((self.tree, self.index_stamp, self.index_digest, folders), _MARSHAL)

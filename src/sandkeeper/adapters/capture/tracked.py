@@ -68,6 +68,9 @@ class Tracked:
             found[parent][path.removeprefix(parent)] = b""
         return found
 
+    def has(self, path: bytes) -> bool:
+        return path in self.also or path in self.files
+
     def is_submodule(self, folder: bytes) -> bool:
         parent, slash, name = folder[:-1].rpartition(b"/")
         return self.carried.get(parent + slash, {}).get(name, b"").startswith(b"160000")

@@ -31,7 +31,7 @@ class Trees:
     def commit(self, snapshot: Snapshot, note: Checkpoint | None = None) -> str:
         if not note:
             return self._commit(snapshot.tree, message=notes.encode(snapshot, None))
-        parents = dict.fromkeys(filter(None, (note.previous, note.head, note.staged, *note.commits)))
+        parents = dict.fromkeys(filter(None, (note.previous, note.head, note.after, note.staged, *note.commits)))
         return self._commit(snapshot.tree, *parents, message=notes.encode(snapshot, note), time=int(note.created))
 
     def index_commit(self, site: Site) -> str:

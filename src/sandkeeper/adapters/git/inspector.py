@@ -10,6 +10,7 @@ from sandkeeper.domain.errors import GitError
 from sandkeeper.domain.ports import Git
 from sandkeeper.domain.workspace import Address, Site, to_bytes, to_text
 
+_AUTOSTASHES = ("rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
 _OWN_REFS = ("--glob=refs/worktree", "--glob=refs/bisect", "--glob=refs/rewritten")
 
 
@@ -26,7 +27,7 @@ class GitInspector:
 
     def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]:
         site = in_git_dir(site)
-        tips = {site.head or "", *self._reflog(site)}
+        tips = {site.head or "", *self._reflog(site), *self._autostashes(site)}
         if (site.address.git_dir / "refs").exists():
             tips.update(self._git.run(site, "rev-parse", *_OWN_REFS).decode().split())
         if not (tips := {tip for tip in tips if tip.strip("0") and tip != base}):
@@ -63,7 +64,7 @@ class GitInspector:
     def submodule_commits(self, site: Site, start: str | None) -> bool:
         for folder, children, _ in os.walk(site.address.git_dir / "modules"):
             if is_git_dir(git_dir := Path(folder)):
-                children.clear()
+                children[:] = [name for name in children if name == "modules"]
                 pinned = self.pinned(site, start).values() if start else ()
                 if self._has_own_commits(site.at(Address(git_dir, git_dir, git_dir)), pinned):
                     return True
@@ -82,6 +83,14 @@ class GitInspector:
         elsewhere = "".join(f"^{commit}\n" for commit in (*pinned, *remote)).encode()
         args = ("rev-list", "--max-count=1", "--ignore-missing", "--stdin", *ours, "--not", "--remotes")
         return bool(self._git.run(site, *args, stdin=elsewhere))
+
+    def _autostashes(self, site: Site) -> list[str]:
+        """While a rebase or a merge is under way, only these name the changes that it put aside."""
+        files = (site.address.git_dir / name for name in _AUTOSTASHES)
+        found = [file.read_text(errors="replace").strip() for file in files if file.is_file()]
+        if site.reftable:
+            found += self._git.run(site, "rev-parse", "-q", "--verify", "MERGE_AUTOSTASH", ok=(0, 1)).decode().split()
+        return [commit for commit in found if commit.isalnum()]
 
     def _reflog(self, site: Site) -> list[str]:
         if site.reftable:

@@ -39,7 +39,10 @@ class GitRepositories:
     def find(self, directory: Path) -> Address:
         if not os.path.isdir(start := os.path.expanduser(directory)):
             raise NotFoundError(f"There is no directory {start!r}.", "Check the path.")
-        here = Path(os.path.realpath(start))
+        try:
+            here = Path(os.path.realpath(start))
+        except FileNotFoundError:
+            raise NotFoundError("The current directory has been deleted.", "Change to another, or use -C.") from None
         ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(":")
         plain = None
         for root in (here, *here.parents):
@@ -56,16 +59,22 @@ class GitRepositories:
         return plain or self._plain_at(here)
 
     def open(self, address: Address) -> Site:
-        site = Site(address, Settings.read({}, self._overrides))
-        anywhere = site if address.root.is_dir() else site.at(replace(address, root=Path("/")))
-        config = _read_config(address, fields(self._git.run(anywhere, "config", "-z", "--list", "--show-origin")))
-        site = Site(address, Settings.read(config, self._overrides), config)
+        bare = _anywhere(Site(address, Settings.read({}, self._overrides)))
+        config = _read_config(address, fields(self._git.run(bare, "config", "-z", "--list", "--show-origin")))
+        return self.refresh(Site(address, Settings.read(config, self._overrides), config))
+
+    def refresh(self, site: Site) -> Site:
+        address = site.address
         if address.plain or address.root == address.common_dir:
             return site
         head = plain_head(address.git_dir, address.common_dir)
         if address.is_sandbox:
-            return replace(site, head=head or self.resolve(anywhere, "HEAD"))
+            return replace(site, head=head or self.resolve(_anywhere(site), "HEAD"))
         return replace(site, head=head if head and _is_ordinary(site) else self._vet(site))
+
+    def former(self, address: Address) -> Address | None:
+        plain = self._plain_at(address.root)
+        return plain if not address.plain and plain.common_dir.exists() else None
 
     def resolve(self, site: Site, revision: str) -> str | None:
         # Two steps, because a suffix would become part of the text in a revision like `:/fix typo`.
@@ -141,6 +150,11 @@ class GitRepositories:
     def _plain_at(self, root: Path) -> Address:
         store = self._home.stores / digest(root)
         return Address(root, store, store, plain=True)
+
+
+def _anywhere(site: Site) -> Site:
+    """For what needs only the git directory, since the files may be gone."""
+    return site if site.address.root.is_dir() else site.at(replace(site.address, root=Path("/")))
 
 
 def _is_ordinary(site: Site) -> bool:
