@@ -43,13 +43,15 @@ class SparePool:
         return None
 
     def install(self, record: SandboxRecord) -> None:
-        self._copy(_kit(record) / "index", record.address.git_dir / "index")
+        # Half an index would break `git gc` for the whole repository.
+        self._copy(_kit(record) / "index", record.address.git_dir / "incoming")
+        self._disk.rename(record.address.git_dir / "incoming", record.address.git_dir / "index")
         self._copy(_kit(record) / "stamps", self._home.make(self._home.caches) / record.id)
 
     def note(self, site: Site, record: SandboxRecord, commit: str, files: Snapshot) -> None:
         kit, cache = _kit(record), self._home.caches / record.id
         self._disk.delete(kit)
-        if files.skipped or files.ignored or not cache.exists():
+        if files.skipped or files.ignored:
             return
         # Where conversion changed a file, its raw blob is in no commit, and git's gc may take it.
         exact = self._git.run(site, "rev-parse", f"{commit}^{{tree}}").decode().strip() == files.tree

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -44,7 +45,7 @@ class CheckpointService:
                 operation, now, (last and last.after) or previous, CheckpointKind.CHECKPOINT, label, head=site.head
             )
             checkpoint = self.publish(operation, checkpoint, Series(address.space).after(last, operation.id))
-            operation.stage.remember(site)
+            self.remember(operation, site)
             return checkpoint
 
     def log(self, address: Address) -> list[Checkpoint]:
@@ -163,6 +164,11 @@ class CheckpointService:
                     history.delete(operation.site, refs)
                 raise
         return replace(checkpoint, ref=refs[-1])
+
+    def remember(self, operation: Operation, site: Site) -> None:
+        """The checkpoint is published. Without its stat cache, the next one is only slower."""
+        with suppress(OSError):
+            operation.stage.remember(site)
 
     def _own(self, site: Site) -> Sequence[Checkpoint]:
         """Newest first. The main checkout also shows the rescues of workspaces that are gone."""

@@ -69,7 +69,7 @@ class Rewriter:
         )
         marker = [Series(site.address.space, UNFINISHED).ref(0, operation.id)] if edits else []
         checkpoints.publish(operation, undo, *marker, next_ref)
-        operation.stage.remember(site)
+        checkpoints.remember(operation, site)
         self.perform(operation, edits, undo)
         return Rewrite(undo.commit, changes), refs + marker
 

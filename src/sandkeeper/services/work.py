@@ -31,7 +31,7 @@ class WorkService:
             operation, replace(files, facts=facts), None, CheckpointKind.START, "start", head=site.head
         )
         self._checkpoints.publish(operation, start, Series(site.address.space).ref(0, operation.id))
-        operation.stage.remember(site)
+        self._checkpoints.remember(operation, site)
 
     def rescue(self, record: SandboxRecord, site: Site) -> tuple[str | None, tuple[str, ...]]:
         """Save the work, or refuse. Gives the rescue, if there was work, and the paths that are not in it."""

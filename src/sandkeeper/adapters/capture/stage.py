@@ -1,7 +1,6 @@
 """One operation's captures and rewrites, and what is left of them if it dies."""
 
 import glob
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -23,8 +22,6 @@ from sandkeeper.domain.checkpoint import Snapshot
 from sandkeeper.domain.ports import Disk, Git, Stage
 from sandkeeper.domain.records import OperationRecord
 from sandkeeper.domain.workspace import Site, to_bytes
-
-log = logging.getLogger("sandkeeper")
 
 
 class GitStage(Trees):
@@ -89,16 +86,12 @@ class GitStage(Trees):
         self._objects.publish()
 
     def remember(self, site: Site) -> None:
-        if site.address.key not in self._seen:
-            return
-        try:
+        if cache := self._seen.get(site.address.key):
             draft = self._home.make(self._home.caches) / f"{self._maker}.tmp"
-            self._disk.write(draft, self._seen[site.address.key].dump())
+            self._disk.write(draft, cache.dump())
             # Renaming over a file would make ext4 write the new one out at once, and a cache is not worth that.
             self._disk.delete(self._home.caches / site.address.key)
             self._disk.rename(draft, self._home.caches / site.address.key)
-        except OSError as error:
-            log.info("The stat cache was not saved, so the next capture reads every file: %s", error)
 
     def obstacles(self, site: Site, edits: Sequence[Edit]) -> list[str]:
         return self._files(site).obstacles(edits)

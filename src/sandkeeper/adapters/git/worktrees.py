@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sandkeeper.adapters.git.branches import Branches
 from sandkeeper.adapters.git.layout import git_dir_of, read_pointer, retry_in
+from sandkeeper.adapters.git.readers import let_readers_pass
 from sandkeeper.domain.ports import Disk, Git
 from sandkeeper.domain.sandbox import SandboxRecord
 from sandkeeper.domain.workspace import Address, Site
@@ -65,6 +66,7 @@ class GitWorktrees:
         entry, aside = record.address.git_dir, _aside(record)
         if entry.exists():
             self._disk.make_directory(aside.parent, parents=True)
+            let_readers_pass()
             self._disk.rename(entry, aside)
         if record.branch and record.base and aside.exists():
             self._branches.delete(site, record, aside)
