@@ -1,11 +1,19 @@
 """Every scenario gets a world of its own, and is checked for leaks afterwards."""
 
 import re
+import signal
 
 from hamcrest import assert_that, matches_regexp
 from support.world import World
 
 from sandkeeper.gate import hooks
+
+
+def before_all(context):
+    # Under nohup or `&`, children would inherit that these are ignored. A handler is not inherited.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def before_scenario(context, scenario):

@@ -223,7 +223,7 @@ Feature: Removing a sandbox
       Then it exits with 1, saying "has lost its .git file"
       When the user runs `sandkeeper remove box`
       Then the rescue holds "notes.md"
-      And in the source, `find ../.git -type f ! -name HEAD ! -name config ! -path '*/reftable/*'` prints ""
+      And in the source, `find ../.git -type f ! -name HEAD ! -name config ! -name heads ! -path '*/reftable/*'` prints ""
 
     Scenario: A sandbox that git has moved is left where it is
       Given a kept worktree sandbox

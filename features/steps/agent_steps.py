@@ -2,12 +2,12 @@
 
 import os
 import signal
-from pathlib import Path
 
 from behave import given, step, then, when
-from hamcrest import assert_that, is_in
+from hamcrest import assert_that, is_
 from support import vocabulary  # noqa: F401
 from support.actors import Background, Meeting
+from support.shell import has_ended
 
 
 @given("an agent holds a sandbox")
@@ -66,5 +66,4 @@ def sandkeeper_ends(context):
 
 @then("what was waiting has been ended")
 def the_waiter_has_ended(context):
-    stat = Path(f"/proc/{context.world.waiter}/stat")
-    assert_that(stat.read_text().rpartition(")")[2].split()[0] if stat.exists() else "gone", is_in(["gone", "Z"]))
+    assert_that(has_ended(context.world.waiter), is_(True))

@@ -113,6 +113,8 @@ def for_real(context, blow):
         assert_that(run.code, is_in(codes if fired else [0]), run.output)
         if fired and not scene.is_new_state():
             return None
+        if not number:
+            aftermath.remedy_reftable_locks(scene)
         files = aftermath.check_before_cleanup(scene, thorough=not number)
         if catchable and scene.name != "purge":
             aftermath.check_nothing_is_left(scene)
@@ -145,7 +147,8 @@ def flushes_are_ordered(context):
         elif action in ("move", "remove") and (
             (is_ref and action == "move") or is_working_file or path.endswith("/.trash")
         ):
-            needed = {each for each in unflushed if is_ref or "/refs/" in each or "/reftable" in each or each == origin}
+            refs = {each for each in unflushed if "/refs/" in each or each.endswith("/reftable")}
+            needed = unflushed - refs if is_ref else refs | (unflushed & {origin})
             assert_that({each for each in needed if "/records" not in each}, empty(), f"Before {action} {path}")
             seen.append("ref" if is_ref else "change")
         if action == "move" and (is_ref or re.search(r"/objects/(..|../\w+|pack/[\w.-]+)$", path)):

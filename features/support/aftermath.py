@@ -6,7 +6,7 @@ from contextlib import suppress
 from hamcrest import assert_that, empty, equal_to, has_items, is_in
 
 from sandkeeper import Keeper, SandkeeperError
-from sandkeeper.testing import Died
+from sandkeeper.testing import Died, FakeClock
 from support import disk
 from support.matchers import is_nothing, same_as
 from support.shell import git, sh
@@ -22,6 +22,16 @@ def blob(data):
 
 def saved_blobs(source):
     return set(git(source, "rev-list", "--objects", "--no-object-names", "--glob=refs/sandkeeper").split())
+
+
+def remedy_reftable_locks(scene):
+    """The stated limit: under reftable a killed git can leave a shared lock, which `scan` must then report."""
+    if locks := list(scene.world.source.glob(".git/reftable/*.lock")):
+        (clock := FakeClock()).advance("1 min")
+        remedies = {each.path: each.remedy for each in Keeper(clock=clock).scan(scene.world.source).foreign}
+        assert_that(remedies.keys(), has_items(*locks))
+        for lock in locks:
+            sh(remedies[lock].partition(": ")[2], "/")
 
 
 def check_before_cleanup(scene, *, thorough):

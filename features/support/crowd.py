@@ -9,6 +9,11 @@ from pathlib import Path
 
 from sandkeeper import Keeper
 
+# Gc says one of these, and succeeds, whenever anybody changes a ref that it is packing.
+_GC_MET_A_CHANGE = (
+    r"error: cannot lock ref '(\S+)': unable to resolve reference '\1'\n"
+    r"|error: unable to compact stack: data (concurrently modified|is locked)\nerror: [^\n]*pack-refs[^\n]*\n"
+)
 keeper, source = Keeper(), Path("repo")
 
 
@@ -35,8 +40,7 @@ def user(name, turn):
     (source / "README.md").write_text(f"commit {turn}\n")
     for command in (["commit", "-qm", str(turn), "README.md"], ["branch"], ["gc", "-q"]):
         result = subprocess.run(["git", *command], cwd=source, capture_output=True, text=True)
-        # Gc says this, and succeeds, whenever anybody deletes a ref that it has just packed.
-        words = re.sub(r"error: cannot lock ref '(\S+)': unable to resolve reference '\1'\n", "", result.stderr)
+        words = re.sub(_GC_MET_A_CHANGE, "", result.stderr)
         if result.returncode or words:
             print(result)
 

@@ -32,6 +32,9 @@ class ReleasedPath(_Instead):
     def is_claimed(self, path, mark):
         return True
 
+    def names(self, path):
+        return set()
+
     def release(self, path, mark):
         shutil.rmtree(path, ignore_errors=True)
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import select
 import shlex
 import signal
 import subprocess
@@ -68,17 +67,18 @@ def descendants(pid):
     return found
 
 
+def has_ended(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
+    return True
+
+
 def kill(pids):
     """SIGKILL these processes of ours, and wait until they have let go of their files."""
-    handles = []
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            handles.append(os.pidfd_open(pid))
     # Stopped first, so that none sees another die and starts to clean up.
     for number in (signal.SIGSTOP, signal.SIGKILL):
-        for handle in handles:
+        for pid in pids:
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(handle, number)
-    for handle in handles:
-        select.select([handle], [], [], PATIENCE)
-        os.close(handle)
+                os.kill(pid, number)
+    while not all(map(has_ended, pids)):
+        os.sched_yield()

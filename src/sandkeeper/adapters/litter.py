@@ -10,7 +10,7 @@ from sandkeeper.domain.leftovers import Finding
 from sandkeeper.domain.ports import Disk
 from sandkeeper.domain.workspace import Address
 
-_LOCKS = ("packed-refs.lock", "packed-refs.new", "config.lock", "reftable/tables.list.lock", "refs/**/*.lock")
+_LOCKS = ("packed-refs.lock", "packed-refs.new", "config.lock", "reftable/*.lock", "refs/**/*.lock")
 # Git holds these for milliseconds. One that is younger than this may well be live.
 _STALE_AFTER = 2.0
 _NO_GIT = "When no git command is running in that repository: rm -r -- {}"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sandkeeper.adapters.git.history import PATIENT
 from sandkeeper.adapters.git.layout import is_packed, retry_in
-from sandkeeper.domain.errors import RefusedError, UsageError
+from sandkeeper.domain.errors import GitError, RefusedError, UsageError
 from sandkeeper.domain.ports import Disk, Git
 from sandkeeper.domain.sandbox import SandboxRecord
 from sandkeeper.domain.workspace import Site, to_text
@@ -38,7 +38,12 @@ class Branches:
         ref, base = f"refs/heads/{record.branch}", str(record.base)
         if site.reftable or site.enabled("core.sharedrepository") or not self._link(site, record, aside):
             args = ("update-ref", "--create-reflog", "-m", record.mark, ref, base, "")
-            self._git.run(site, *PATIENT, *args, unstoppable=True)
+            try:
+                self._git.run(site, *PATIENT, *args, unstoppable=True)
+            except GitError:
+                # Somebody may have taken the name since it was checked.
+                self.check(site, str(record.branch))
+                raise
 
     def delete(self, site: Site, record: SandboxRecord, aside: Path) -> None:
         """Delete the branch if we made it, it has not moved, and no other worktree has it checked out."""
@@ -93,7 +98,7 @@ class Branches:
         with suppress(OSError):
             if (aside / "witness").samefile(site.address.common_dir / ref):
                 return True
-        args = ("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", ref, "--")
+        args = ("log", "--walk-reflogs", "--no-show-signature", "--encoding=UTF-8", "--format=%gs", ref, "--")
         return record.mark in to_text(self._git.run(site, *args)).split("\n")
 
 

@@ -93,9 +93,11 @@ class GitInspector:
         return [commit for commit in found if commit.isalnum()]
 
     def _reflog(self, site: Site) -> list[str]:
+        # Git will not walk the reflog of a HEAD that is on an unborn branch, so it is got at in other ways.
         if site.reftable:
-            return self._git.run(site, "rev-list", "--walk-reflogs", "HEAD", "--", ok=(0, 128)).decode().split()
-        # Read directly, because git will not walk the reflog of a HEAD that is on an unborn branch.
+            args = ("rev-list", "--no-walk", "--single-worktree", "--reflog")
+            ours, shared = (self._git.run(each, *args) for each in (site, site.at(site.address.repository())))
+            return list(set(ours.decode().split()) - set(shared.decode().split()))
         log = site.address.git_dir / "logs/HEAD"
         lines = log.read_bytes().splitlines() if log.exists() else []
         return [commit.decode() for line in lines for commit in line.split()[:2] if commit.isalnum()]

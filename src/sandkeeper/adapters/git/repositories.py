@@ -123,7 +123,7 @@ class GitRepositories:
             if "safe.directory" in explain(error):
                 remedy = f"If you trust it: git config --global --add safe.directory {shlex.quote(str(root))}"
                 raise UnsupportedError("Git refuses a repository that another user owns.", remedy) from error
-            if "not a git repository" in explain(error):
+            if "not a git repository" in explain(error) or "gitfile" in explain(error):
                 raise _broken(root) from error
             raise
         if answer[0] != "true":
