@@ -58,7 +58,8 @@ class TreeCopy:
             entries = [each for each in entries if each.path != self._avoid and (folder or each.name != ".git")]
             pending += [f"{folder}{each.name}/" for each in entries if each.is_dir(follow_symlinks=False)]
             batches.append([folder + each.name for each in entries if not each.is_dir(follow_symlinks=False)])
-        for_each(self._copy_all, batches, threads=min(4, os.cpu_count() or 1) if len(batches) > 20 else 1)
+        # More threads would only fight over the interpreter's lock.
+        for_each(self._copy_all, batches, threads=2 if len(batches) > 20 else 1)
         # Children first, and last of all: a read-only directory could not have been filled.
         for folder, status in reversed(made):
             os.utime(self._target + folder, ns=(status.st_atime_ns, status.st_mtime_ns))

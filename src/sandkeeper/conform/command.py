@@ -47,7 +47,9 @@ def main(argv: list[str]) -> int:
 
 def _check_installation() -> None:
     if not all(map(importlib.util.find_spec, ("behave", "hamcrest"))):
-        raise UsageError("conform needs the spec extra.", "Install sandkeeper[spec]: in its clone, run `pip install '.[spec]'`.")
+        raise UsageError(
+            "conform needs the spec extra.", "Install sandkeeper[spec]: in its clone, run `pip install '.[spec]'`."
+        )
     if not shutil.which("git"):
         raise UsageError("Git was not found.", "Install git 2.39 or newer, and put it on PATH.")
 

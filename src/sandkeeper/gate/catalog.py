@@ -44,9 +44,7 @@ def walk(feature: Any) -> Iterator[tuple[Any, Scenario]]:
 
 
 def steps_of(model: Any) -> list[Step]:
-    return [
-        Step(f"{step.keyword} {step.name}", _argument(step), step.status.name) for step in model.all_steps
-    ]
+    return [Step(f"{step.keyword} {step.name}", _argument(step), step.status.name) for step in model.all_steps]
 
 
 def _describe(model: Any, feature: Any) -> Scenario:

@@ -37,7 +37,9 @@ def main(argv: list[str]) -> int:
 
 def _judge(options: argparse.Namespace, for_behave: list[str]) -> Verdict:
     if importlib.util.find_spec("behave") is None:
-        raise GateError("The gate needs behave.", "Install sandkeeper[spec]: in its clone, run `pip install '.[spec]'`.")
+        raise GateError(
+            "The gate needs behave.", "Install sandkeeper[spec]: in its clone, run `pip install '.[spec]'`."
+        )
     json_path = options.reports / "gate.json"
     junit_path = (options.junit_directory or options.reports) / "junit.xml"
     # A run that never ends must not leave an earlier run's verdict to be read as its own.

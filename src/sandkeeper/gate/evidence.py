@@ -120,8 +120,6 @@ def _git(*arguments: str) -> bytes:
         return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout
     except subprocess.CalledProcessError as error:
         reason = error.stderr.decode(errors="replace").strip()
-        raise UsageError(
-            f"git cannot read {arguments[-1].removesuffix('^{commit}')}: {reason}", hint
-        ) from error
+        raise UsageError(f"git cannot read {arguments[-1].removesuffix('^{commit}')}: {reason}", hint) from error
     except OSError as error:
         raise UsageError(f"Cannot run git: {error.strerror}", hint) from error

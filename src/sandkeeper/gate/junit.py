@@ -36,8 +36,6 @@ def render(verdict: Verdict) -> bytes:
 
 
 def _add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: str) -> ElementTree.Element:
-    element = ElementTree.SubElement(
-        parent, tag, {key: printable(value) for key, value in attributes.items()}
-    )
+    element = ElementTree.SubElement(parent, tag, {key: printable(value) for key, value in attributes.items()})
     element.text = printable(text)
     return element

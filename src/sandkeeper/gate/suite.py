@@ -48,9 +48,7 @@ def run_suite(
             command = [sys.executable, "-P", "-m", "sandkeeper.gate.worker", str(board.directory), name]
             with board.log(name).open("ab") as log:
                 out = sys.stderr if show_output else log
-                process = subprocess.Popen(
-                    [*command, *arguments], cwd=directory, env=env, stdout=out, stderr=out
-                )
+                process = subprocess.Popen([*command, *arguments], cwd=directory, env=env, stdout=out, stderr=out)
             running.append((name, process))
 
         try:

@@ -64,9 +64,7 @@ class Worker:
             options=self.options(),
         )
         runner.hooks = {
-            name: self.watched(f"The {name} hook", hook)
-            for name, hook in runner.hooks.items()
-            if HOOK.fullmatch(name)
+            name: self.watched(f"The {name} hook", hook) for name, hook in runner.hooks.items() if HOOK.fullmatch(name)
         }
         failed = run(runner, *features)
         # Checked last, because a hook may add rows to an Examples table, or take them out.

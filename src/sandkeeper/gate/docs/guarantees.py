@@ -64,9 +64,7 @@ def render(guarantees: list[Guarantee]) -> str:
     if bare := [f"{each.name} (@{each.tag})" for each in guarantees if not each.scenarios]:
         hint = "Put its tag on a Feature, Rule, Scenario or Examples block."
         raise GateError(f"No scenario holds up: {', '.join(bare)}.", hint)
-    rows = [
-        [each.name, each.promise, str(len(each.scenarios)), ", ".join(_bugs(each))] for each in guarantees
-    ]
+    rows = [[each.name, each.promise, str(len(each.scenarios)), ", ".join(_bugs(each))] for each in guarantees]
     return markdown.page(
         "# Guarantees",
         "Generated from the features by `python -m sandkeeper.gate.docs guarantees`. Do not edit.",
