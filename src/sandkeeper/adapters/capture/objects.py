@@ -28,6 +28,8 @@ _STREAMING = (
     *("-c", "core.packedGitWindowSize=4m"),
     *("-c", "core.packedGitLimit=16m"),
 )
+# Loose objects are flushed together, and only if they are published.
+_SETTINGS = {"index-pack": _STREAMING, "cat-file": _STREAMING, "unpack-objects": ("-c", "core.fsync=none")}
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
@@ -85,6 +87,7 @@ class PrivateObjects:
         if self.pack.count or self.site.enabled("core.sharedrepository") or "core.bigfilethreshold" in self.site.config:
             self._store_pack()
         held = self._write_held()
+        self._disk.flush(*held, *self.path.glob("??/*"))
         for name in sorted(os.listdir(self.path)):
             if len(name) == 2:
                 self._publish_loose(self.path / name, store / name)
@@ -98,17 +101,16 @@ class PrivateObjects:
             for part in sorted(index.parent.glob(f"{index.stem}.*"), key=lambda part: (part.suffix == ".idx", part)):
                 self._disk.rename(part, store / "pack" / part.name)
             touched.append(store / "pack")
-        # The objects' contents were flushed as they were written. This flushes their names.
+        # The objects' contents are on the disk by now. This flushes their names.
         self._disk.flush(*{*touched, store})
 
     def _write_held(self) -> list[Path]:
-        """A few loose objects are quicker to write, and flush together, than git is to start."""
+        """A few loose objects are quicker to write than git is to start."""
         held, self.pack.held = self.pack.held, {}
         files = [self.path / id.hex() for id in held]
         for file, (kind, data) in zip(files, held.values(), strict=True):
             with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444), "wb") as opened:
                 opened.write(zlib.compress(b"%s %d\0%s" % (kind, len(data), data), 1))
-        self._disk.flush(*files)
         return files
 
     def _publish_loose(self, private: Path, public: Path) -> None:
@@ -139,9 +141,9 @@ class PrivateObjects:
     def _run(self, *args: str, root: Path | None = None, **options: Any) -> bytes:
         address = self.site.address
         site = self.site.at(Address(root or self.path, address.common_dir, address.common_dir))
-        streaming = _STREAMING if args[0] in ("index-pack", "cat-file") else ()
+        settings = _SETTINGS.get(args[0], ())
         env = self._env | options.pop("env", {})
-        return self._git.run(site, *streaming, *args, env=env, **options)
+        return self._git.run(site, *settings, *args, env=env, **options)
 
 
 def clear(disk: Disk, private: Path) -> None:
