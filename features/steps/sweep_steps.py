@@ -151,6 +151,8 @@ def flushes_are_ordered(context):
             needed = unflushed - refs if is_ref else refs | (unflushed & {origin})
             assert_that({each for each in needed if "/records" not in each}, empty(), f"Before {action} {path}")
             seen.append("ref" if is_ref else "change")
+        if action == "move" and origin in unflushed:
+            unflushed = unflushed - {origin} | {path}
         if action == "move" and (is_ref or re.search(r"/objects/(..|../\w+|pack/[\w.-]+)$", path)):
             unflushed.add(os.path.dirname(path))
     assert_that(seen[0], equal_to("ref"), "The rescue or the undo comes first")
