@@ -1,5 +1,6 @@
 """Every scenario gets a world of its own, and is checked for leaks afterwards."""
 
+import os
 import re
 import signal
 
@@ -19,6 +20,9 @@ def before_all(context):
 def before_scenario(context, scenario):
     context.world = World(context.config.userdata)
     context.scratch = context.world.scratch
+    if {"portable", "manual"} & set(scenario.effective_tags):
+        # These start Python often, on paths that other scenarios measure, and a tracer doubles each start.
+        os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
     hooks.before_scenario(context, scenario)
 
 

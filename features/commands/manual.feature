@@ -1,3 +1,4 @@
+@manual
 Feature: The manual
   What the README and the docs show can be typed in, and works.
 
