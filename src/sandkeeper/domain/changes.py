@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sandkeeper.domain.checkpoint import Skipped
 from sandkeeper.domain.workspace import to_text
 
-FILE, EXECUTABLE, SYMLINK, GITLINK = "100644", "100755", "120000", "160000"
+EXECUTABLE, SYMLINK, GITLINK = "100755", "120000", "160000"
 
 
 class Entry(NamedTuple):
