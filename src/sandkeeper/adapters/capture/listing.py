@@ -20,6 +20,7 @@ from sandkeeper.domain.workspace import Site
 # Git would wait for ever on an ignore file that is a FIFO. Below one, it is not asked and nothing is ignored.
 BLIND = b"blind"
 RESERVED = re.compile(rb"(\.git|git~1)[. ]*/?", re.IGNORECASE)
+_SLASH = ord("/")
 _PREPARED = re.compile(PREPARED.pattern.encode())
 
 
@@ -95,13 +96,14 @@ class Sorter:
         ]
 
     def settle(self, path: bytes, folder: Folder, names: list[bytes], ignored: set[bytes]) -> None:
+        if self._home and self._home.startswith(path):
+            ignored = ignored | {self._home.removeprefix(path)}
+        kept: list[bytes] = []
         for name in names:
-            if name in ignored or path + name == self._home:
-                folder.ignored.append(name)
-            else:
-                (folder.folders if name.endswith(b"/") else folder.files).append(name)
+            (folder.ignored if name in ignored else folder.folders if name[-1] == _SLASH else kept).append(name)
+        folder.packed_files = b"/".join(kept)
         if carried := self._tracked.carried.get(path):
-            files, folders = set(folder.files), set(folder.folders)
+            files, folders = set(kept), set(folder.folders)
             for name, entry in carried.items():
                 if name.rstrip(b"/") in files:
                     continue

@@ -29,7 +29,7 @@ def mode_of(st_mode: int) -> bytes:
 def store_tree(pack: Pack, path: bytes, rows: Mapping[bytes, bytes]) -> bytes:
     """An empty directory has no tree, unless it is the root."""
     # Git sorts a directory as if its name ended in a slash, as ours do.
-    data = b"".join(rows[name] for name in sorted(rows))
+    data = b"".join([rows[name] for name in sorted(rows)])
     return pack.add(b"tree", data) if data or not path else b""
 
 
@@ -70,7 +70,7 @@ class Reader:
     def _admits(self, file: Changed) -> bool:
         if not (stat.S_ISREG(file.mode) or stat.S_ISLNK(file.mode)):
             reason = SkipReason.SPECIAL
-        elif stat.S_ISLNK(file.mode) and file.path.rpartition(b"/")[2].lower() == b".gitmodules":
+        elif stat.S_ISLNK(file.mode) and file.name.lower() == b".gitmodules":
             reason = SkipReason.RESERVED
         elif file.size > self._site.settings.max_file_size and not self._tracked.has(file.path):
             reason = SkipReason.TOO_LARGE
@@ -107,7 +107,7 @@ class Reader:
             if blob := cleaned.get(file.path):
                 self._note(file, blob)
                 if blob != raw[file.path]:
-                    file.folder.filtered[file.folder.files[file.slot]] = (filter_of[file.path], raw[file.path])
+                    file.folder.filtered[file.name] = (filter_of[file.path], raw[file.path])
 
     @contextmanager
     def _tolerating(self, file: Changed) -> Iterator[None]:
@@ -127,7 +127,7 @@ class Reader:
                 raise
 
     def _note(self, file: Changed, blob: bytes) -> None:
-        file.folder.entries[file.slot] = tree_entry(mode_of(file.mode), file.folder.files[file.slot], blob)
+        file.folder.entries[file.slot] = tree_entry(mode_of(file.mode), file.name, blob)
 
     def _distrust(self, file: Changed) -> None:
         at, all_stamps = file.slot * stamps.SIZE, file.folder.stamps
@@ -140,7 +140,8 @@ class Reader:
             if path in stale:
                 folder.tree = store_tree(self._objects.pack, path, cache.rows(path))
                 stale.add(path[: path.rfind(b"/", 0, -1) + 1])
-            ignored += [to_text(path + name.rstrip(b"/")) for name in folder.ignored]
+            if folder.ignored:
+                ignored += [to_text(path + name.rstrip(b"/")) for name in folder.ignored]
             if folder.filtered:
                 for name, entry in zip(folder.files, folder.entries, strict=True):
                     if name in folder.filtered:

@@ -2,11 +2,12 @@
 
 import marshal
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from pathlib import Path
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = b"sandkeeper stat cache %d\n" % FORMAT
 # The last version of marshal that does not look for repeated objects, which is slow.
 _MARSHAL = 2
@@ -19,24 +20,41 @@ class Folder:
     Its names are sorted into `files`, `folders`, `ignored` and `skipped` under the ignore rules and index that
     `rules` is a digest of. `carried` are tree entries that only the index has. For each file, `stamps` has its
     stamp and `entries` its tree entry; `filtered` has the filter and the raw blob of those stored cleaned.
+
+    Most folders are loaded only to be found unchanged, so `files` and `entries` stay packed until they are needed.
     """
 
     stamp: bytes = b""
     listing: bytes = b""
     has_ignore_file: bool = False
     rules: bytes = b""
-    files: list[bytes] = field(default_factory=list)
+    packed_files: bytes = b""
     folders: list[bytes] = field(default_factory=list)
     ignored: list[bytes] = field(default_factory=list)
     skipped: list[tuple[bytes, str]] = field(default_factory=list)
     carried: list[bytes] = field(default_factory=list)
     stamps: bytes = b""
-    entries: list[bytes] = field(default_factory=list)
+    packed_entries: bytes | list[bytes] = field(default_factory=list)
     filtered: dict[bytes, tuple[str, bytes]] = field(default_factory=dict)
     tree: bytes = b""
 
+    @property
+    def files(self) -> list[bytes]:
+        return self.packed_files.split(b"/") if self.packed_files else []
 
-_values = attrgetter(*(each.name for each in fields(Folder)))
+    @property
+    def entries(self) -> list[bytes]:
+        if isinstance(self.packed_entries, bytes):
+            self.packed_entries = list(marshal.loads(self.packed_entries))
+        return self.packed_entries
+
+    def pack(self) -> tuple[object, ...]:
+        if isinstance(self.packed_entries, list):
+            self.packed_entries = marshal.dumps(self.packed_entries, _MARSHAL)
+        return _values(self)
+
+
+_values: Callable[[Folder], tuple[object, ...]] = attrgetter(*(each.name for each in fields(Folder)))
 
 
 @dataclass
@@ -77,7 +95,7 @@ class StatCache:
         return rows
 
     def dump(self) -> bytes:
-        folders = {path: _values(folder) for path, folder in self.folders.items()}
+        folders = {path: folder.pack() for path, folder in self.folders.items()}
         body = marshal.dumps((self.tree, self.index_stamp, self.index_digest, folders), _MARSHAL)
         return _HEADER + zlib.crc32(body).to_bytes(4) + body
 

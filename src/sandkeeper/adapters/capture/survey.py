@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,10 +23,12 @@ GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 UNREADABLE = (errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 
 
-class Changed(NamedTuple):
+@dataclass(slots=True)
+class Changed:
     """A file to read. Its entry goes to `folder.entries[slot]`; `before` is the one that it had."""
 
     path: bytes
+    name: bytes
     folder: Folder
     slot: int
     mode: int
@@ -96,7 +98,7 @@ class Survey:
             if old and same_names and old.rules == (rules_in(fd, inherited) if old.has_ignore_file else inherited):
                 return self._enter(path, old, fd)
             with os.scandir(self._root + path) as found:
-                names = sorted(e.name + b"/" if e.is_dir(follow_symlinks=False) else e.name for e in found)
+                names = sorted([e.name + b"/" if e.is_dir(follow_symlinks=False) else e.name for e in found])
             folder = Folder(stamps.trusted(status, self._since), mix(*names), b".gitignore" in names)
             folder.rules = rules_in(fd, inherited) if folder.has_ignore_file else inherited
             if old and (old.listing, old.rules) == (folder.listing, folder.rules):
@@ -128,12 +130,12 @@ class Survey:
         statuses: Sequence[os.stat_result | None]
         try:
             found = [lstat(name, dir_fd=fd) for name in names]
-            if not (found or folder.stamps) or (folder.stamps and stamps.of_all(found) == folder.stamps):
+            if not found or (folder.stamps and stamps.of_all(found) == folder.stamps):
                 return
             statuses = found
         except OSError:
             statuses = [self._lstat(path + name) for name in folder.files]
-        self._compare(path, replace(folder, entries=[], filtered={}), statuses)
+        self._compare(path, replace(folder, packed_entries=[], filtered={}), statuses)
 
     def _lstat(self, path: bytes) -> os.stat_result | None:
         try:
@@ -148,23 +150,23 @@ class Survey:
     def _compare(self, path: bytes, folder: Folder, statuses: Sequence[os.stat_result | None]) -> None:
         old = self._old.get(path) or Folder()
         slots = {name: slot for slot, name in enumerate(old.files)}
-        new_stamps = []
+        new_stamps, entries = [], folder.entries
         for name, status in zip(folder.files, statuses, strict=True):
             stamp = stamps.trusted(status, self._since) if status else stamps.UNTRUSTED
             slot = slots.get(name)
             before = b"" if slot is None else old.entries[slot]
             new_stamps.append(stamp)
             if before and stamp != stamps.UNTRUSTED and old.stamps.startswith(stamp, (slot or 0) * stamps.SIZE):
-                folder.entries.append(before)
+                entries.append(before)
                 if name in old.filtered:
                     folder.filtered[name] = old.filtered[name]
                 continue
             if status:
                 before = b"" if name in old.filtered else before
                 self.changed.append(
-                    Changed(path + name, folder, len(folder.entries), status.st_mode, status.st_size, before)
+                    Changed(path + name, name, folder, len(entries), status.st_mode, status.st_size, before)
                 )
-            folder.entries.append(b"")
+            entries.append(b"")
         folder.stamps = b"".join(new_stamps)
         self.cache.folders[path] = folder
         self.stale.add(path)
