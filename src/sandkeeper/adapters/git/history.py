@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sandkeeper.adapters.git import notes
+from sandkeeper.adapters.git import loose, notes
 from sandkeeper.adapters.git.layout import OBJECT_LINE, is_packed, retry_in
 from sandkeeper.domain.checkpoint import REFS, Checkpoint, Snapshot
 from sandkeeper.domain.errors import UnsupportedError
@@ -17,6 +17,8 @@ from sandkeeper.domain.workspace import Address, Site, to_text
 _LISTING = f"--format=%(refname) %(objectname) %(trailers:key={notes.TRAILER},valueonly,separator=%x20)"
 # Users' trailer settings could otherwise change what counts as a trailer.
 _STOCK_TRAILERS = ("-c", "trailer.separators=:", "-c", "core.commentChar=#")
+# Git reads more commits than this more quickly than we do.
+_FEW = 20
 
 
 class GitHistory:
@@ -27,11 +29,15 @@ class GitHistory:
     def list(self, site: Site, *patterns: str, commit: str = "") -> Sequence[Checkpoint]:
         if commit and not re.fullmatch(f"[0-9a-f]{{{64 if site.hash_name == 'sha256' else 40}}}", commit):
             return []
+        if not commit and (found := _read_loose(site, patterns)) is not None:
+            return [checkpoint for checkpoint, _ in found]
         at = [f"--points-at={commit}"] if commit else []
         lines = self._each(site, _LISTING, "--sort=-refname", *at, *patterns)
         return [checkpoint for checkpoint in map(_decode, lines) if checkpoint]
 
     def newest(self, site: Site, pattern: str) -> tuple[Checkpoint, Snapshot] | None:
+        if (found := _read_loose(site, [pattern], 1)) is not None:
+            return (found[0][0], notes.decode_snapshot(found[0][1])) if found else None
         lines = self._each(site, f"{_LISTING}%0a%(raw)", "--sort=-refname", "--count=1", pattern)
         if not lines:
             return None
@@ -40,10 +46,13 @@ class GitHistory:
         return checkpoint, notes.decode_snapshot(b"\n".join(lines[1:]))
 
     def refs(self, site: Site, *patterns: str) -> Sequence[str]:
+        if (found := _loose_refs(site, patterns)) is not None:
+            return [ref for ref, _ in reversed(found)]
         return [to_text(line) for line in self._each(site, "--format=%(refname)", *patterns)]
 
     def snapshot(self, site: Site, commit: str) -> Snapshot:
-        return notes.decode_snapshot(self._git.run(_repository(site), "cat-file", "commit", commit))
+        raw = loose.commit(site.address.common_dir, commit)
+        return notes.decode_snapshot(raw or self._git.run(_repository(site), "cat-file", "commit", commit))
 
     def add(self, site: Site, ref: str, commit: str) -> None:
         file = site.address.common_dir / ref
@@ -107,6 +116,28 @@ PATIENT = (
     *("-c", "core.filesRefLockTimeout=10000"),
     *("-c", "reftable.lockTimeout=10000"),
 )
+
+
+def _loose_refs(site: Site, patterns: Sequence[str], count: int | None = None) -> list[tuple[str, str]] | None:
+    found = []
+    for pattern in patterns:
+        if site.reftable or (more := loose.refs(site.address.common_dir, pattern, count)) is None:
+            return None
+        found += more
+    return sorted(found, reverse=True)
+
+
+def _read_loose(site: Site, patterns: Sequence[str], count: int | None = None) -> list[tuple[Checkpoint, bytes]] | None:
+    """Each checkpoint with its raw commit, or None if git must be asked."""
+    if (refs := _loose_refs(site, patterns, count)) is None or len(refs) > _FEW:
+        return None
+    found = []
+    for ref, commit in refs:
+        raw = loose.commit(site.address.common_dir, commit) or b""
+        if not (checkpoint := notes.decode_checkpoint(ref, commit, notes.trailer_of(raw))):
+            return None
+        found.append((checkpoint, raw))
+    return found
 
 
 def _decode(line: bytes) -> Checkpoint | None:

@@ -27,6 +27,10 @@ def encode(snapshot: Snapshot, note: Checkpoint | None) -> bytes:
     return "\n\n".join(paragraphs).encode() + b"\n"
 
 
+def trailer_of(commit: bytes) -> bytes:
+    return commit.rpartition(f"\n\n{TRAILER}: ".encode())[2]
+
+
 def decode_checkpoint(ref: str, commit: str, trailer: bytes) -> Checkpoint | None:
     """None for a ref that we did not write, or that a newer sandkeeper did. Such a ref is left alone."""
     try:
