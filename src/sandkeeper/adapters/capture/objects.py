@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sandkeeper.adapters.capture.pack import PACK_FROM, Pack, chunks
+from sandkeeper.adapters.capture.pack import PACK_FROM, Pack, chunks, small_pack
 from sandkeeper.adapters.git.layout import retry_in
 from sandkeeper.adapters.git.runner import quote
 from sandkeeper.domain.errors import GitError
@@ -25,11 +25,12 @@ from sandkeeper.domain.workspace import Address, Site
 _LARGE = 8 << 20
 _STREAMING = (
     *("-c", f"core.bigFileThreshold={_LARGE}"),
-    *("-c", "core.packedGitWindowSize=4m"),
-    *("-c", "core.packedGitLimit=16m"),
+    *("-c", "core.packedGitWindowSize=1m"),
+    *("-c", "core.packedGitLimit=4m"),
 )
 # Loose objects are flushed together, and only if they are published.
 _SETTINGS = {"index-pack": _STREAMING, "cat-file": _STREAMING, "unpack-objects": ("-c", "core.fsync=none")}
+_HELD = ("pack/held.pack", "pack/held.idx")
 _ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
@@ -50,11 +51,15 @@ class PrivateObjects:
             "GIT_INDEX_FILE": str(self.path / "index"),
         }
         self._learnt: set[str | None] = set()
+        self._shown: set[bytes] = set()
         disk.make_directory(self.path)
 
     def run(self, *args: str, root: Path | None = None, **options: Any) -> bytes:
         """Run git on both private and public objects, with no index, and no working files but those in `root`."""
-        self._store_pack()
+        if self.pack.count:
+            self._store_pack()
+        elif not self.pack.held.keys() <= self._shown:
+            self._show_held()
         return self._run(*args, root=root, **options)
 
     def learn(self, *trees: str | None) -> None:
@@ -87,11 +92,11 @@ class PrivateObjects:
         if self.pack.count or self.site.enabled("core.sharedrepository") or "core.bigfilethreshold" in self.site.config:
             self._store_pack()
         held = self._write_held()
-        self._disk.flush(*held, *self.path.glob("??/*"))
-        for name in sorted(os.listdir(self.path)):
-            if len(name) == 2:
-                self._publish_loose(self.path / name, store / name)
-                touched.append(store / name)
+        folders = [self.path / name for name in sorted(os.listdir(self.path)) if len(name) == 2]
+        self._disk.flush(*held, *(file for folder in folders for file in folder.iterdir()))
+        for folder in folders:
+            self._publish_loose(folder, store / folder.name)
+            touched.append(store / folder.name)
         for file in held:
             touched.append(folder := store / file.name[:2])
             retry_in(self._disk, folder, partial(self._disk.rename, file, folder / file.name[2:]))
@@ -103,6 +108,19 @@ class PrivateObjects:
             touched.append(store / "pack")
         # The objects' contents are on the disk by now. This flushes their names.
         self._disk.flush(*{*touched, store})
+
+    def _show_held(self) -> None:
+        """Let git read the objects that are in memory, through a pack that is never published."""
+        self._hide_held()
+        self._disk.make_directory(self.path / "pack", parents=True)
+        for name, data in zip(_HELD, small_pack(self.site.hash_name, self.pack.held), strict=True):
+            self._disk.write(self.path / name, data)
+        self._shown = set(self.pack.held)
+
+    def _hide_held(self) -> None:
+        for name in _HELD if self._shown else ():
+            self._disk.delete(self.path / name)
+        self._shown = set()
 
     def _write_held(self) -> list[Path]:
         """A few loose objects are quicker to write than git is to start."""
@@ -136,6 +154,8 @@ class PrivateObjects:
         threshold = parse_size(self.site.config.get("core.bigfilethreshold", "512m"), "core.bigFileThreshold")
         whole = self.pack.count >= PACK_FROM or self.pack.largest > min(threshold, _LARGE)
         self.pack.seal()
+        # Git does not store an object that it can already see.
+        self._hide_held()
         self._run(*(("index-pack", "--stdin") if whole else ("unpack-objects", "-q")), stdin=self.pack.path)
 
     def _run(self, *args: str, root: Path | None = None, **options: Any) -> bytes:
