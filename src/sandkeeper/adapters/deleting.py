@@ -9,7 +9,7 @@ from pathlib import Path
 from sandkeeper.adapters.parallel import for_each
 
 # Deleting mostly waits for the disk, so more threads than cores pay.
-_THREADS = 6
+_THREADS = 4
 DIRECTORY = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
@@ -38,7 +38,7 @@ def _branches(path: Path) -> list[list[str]]:
     level: list[list[str]] = [[]]
     with suppress(PermissionError):
         for _ in range(6):
-            if len(level) >= 8 * _THREADS:
+            if len(level) >= 12 * _THREADS:
                 return level
             found = ((branch, list(os.scandir(path.joinpath(*branch)))) for branch in level)
             if any(not os.access(path.joinpath(*branch), os.W_OK | os.X_OK) for branch in level):
