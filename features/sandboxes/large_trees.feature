@@ -1,7 +1,7 @@
 @honest
 Feature: The quick ways give the same results
-  Large trees are copied and deleted by several threads, a fresh checkout is not read again, and many objects go
-  into one pack.
+  Large trees are looked at and deleted by several threads, a fresh checkout is not read again, many objects go
+  into one pack, and git is not started for what can be read from a file.
 
   Background:
     Given a repository
@@ -52,6 +52,11 @@ Feature: The quick ways give the same results
       And the user runs `sandkeeper restore large`
       Then the files in the source are those noted as "large"
 
+    Scenario: A copy keeps every file's mode, whatever the umask
+      Given the user runs `for m in 600 640 666 755 777; do touch $m-a $m-b; chmod $m $m-?; done`
+      When the user runs `umask 027; sandkeeper create box --copy`
+      Then in the sandbox, `stat -c '%a-a %a-b' ???-b | xargs stat -c %a | xargs` prints "600 600 640 640 666 666 755 755 777 777"
+
     Scenario: A copy shares extents where the file system can
       Given a xfs file system of 320 MB at "$SCRATCH/xfs"
       And the variable SANDKEEPER_HOME is "$SCRATCH/xfs/state"
@@ -61,6 +66,50 @@ Feature: The quick ways give the same results
       When the user runs `sync -f .; free=$(stat -fc %f .); cmp build/large $(sandkeeper create box --copy)/build/large; sync -f .; test $((free - $(stat -fc %f .))) -lt 500`
       And the user runs `sandkeeper remove box`
       Then there is no rescue
+
+  @op_checkpoint @op_revert
+  Rule: Checkpoints are found wherever git has put them
+
+    Scenario Outline: The earlier ones are <where>
+      Given the user runs `sandkeeper checkpoint -m one`
+      And the user writes "second"
+      And the user runs `sandkeeper checkpoint -m two`
+      And the user runs `<doing>`
+      And the user writes "third"
+      And the user runs `sandkeeper checkpoint -m three`
+      When the user runs `sandkeeper log --json`
+      Then the answer has checkpoints.label = `["three", "two", "one"]`
+      When the user runs `sandkeeper revert three`
+      Then the source has no "third"
+      And the source has the work in "second"
+
+      Examples:
+        | where                 | doing                                                                                                             |
+        | in packed refs        | git tag -am t t; git pack-refs --all                                                                              |
+        | both packed and loose | git pack-refs --all --no-prune                                                                                    |
+        | in a pack             | git repack -qad                                                                                                   |
+        | among very many refs  | git pack-refs --all; f=.git/packed-refs; test ! -e $f \|\| seq -f "$(git rev-parse HEAD) refs/z/%05g" 20000 >> $f |
+
+  @op_remove @nothing_lost
+  Rule: An index is taken to be untouched only if it is
+
+    Scenario: It has no checksum, as under index.skipHash
+      Given the user writes "i=$(git rev-parse --git-path index); truncate -cs -20 $i; truncate -cs +20 $i" to "../blank"
+      And the user runs `git config sandkeeper.setup 'sh $SCRATCH/blank'`
+      And a kept worktree sandbox
+      And the agent writes "a.log"
+      And the agent runs `echo staged > f; git add -f f a.log; rm f; sh $SCRATCH/blank`
+      When the user runs `sandkeeper remove box`
+      Then the rescue holds "a.log"
+      And in the source, `git rev-list --objects $RESCUE | grep $(echo staged | git hash-object --stdin)` succeeds
+
+    Scenario: Only HEAD has moved, and so the index holds what no file does
+      Given the user runs `echo staged > f; git add f; git commit -qm f; rm f`
+      And a kept copy sandbox
+      And the agent runs `git reset -q --soft HEAD~`
+      When the user runs `sandkeeper remove box`
+      And the user runs `sandkeeper create --from $RESCUE`
+      Then in the sandbox, `git show :f` prints "staged"
 
   @op_purge
   Rule: A scan costs nothing for each living sandbox

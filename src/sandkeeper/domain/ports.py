@@ -182,6 +182,9 @@ class Inspector(Protocol):
     def staged(self, site: Site) -> dict[str, str]:
         """The blob of each path whose staged content is not HEAD's."""
 
+    def staging_version(self, site: Site) -> str:
+        """The same only while HEAD and the index are. Empty if that cannot be told."""
+
     def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]: ...
     def nested_work(self, site: Site, path: str, pinned: str | None) -> bool:
         """Whether the repository at `path` has changes, or commits that no remote has and `pinned` lacks."""

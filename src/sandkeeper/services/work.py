@@ -25,6 +25,8 @@ class WorkService:
         facts = {
             f"skipped:{each.path}": ports.disk.fingerprint(site.address.root / each.path) for each in files.skipped
         }
+        if not site.address.plain:
+            facts["staging"] = ports.inspector.staging_version(site)
         if not (site.address.plain or pristine_index):
             facts |= {f"staged:{path}": blob for path, blob in ports.inspector.staged(site).items()}
         start = self._checkpoints.commit(
@@ -91,7 +93,8 @@ class WorkService:
         inspector, facts = self._ports.inspector, start.facts if start else {}
         if inspector.submodule_commits(site, start.tree if start else None):
             raise RefusedError("One of its submodules has commits that exist nowhere else.", _SAVE_BY_HAND)
-        staged_only = any(
+        untouched = (version := inspector.staging_version(site)) and version == facts.get("staging")
+        staged_only = not untouched and any(
             blob not in (facts.get(f"staged:{path}"), stage.blob_at(site, path))
             for path, blob in inspector.staged(site).items()
         )

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from sandkeeper.adapters import stamps
 from sandkeeper.adapters.capture.statcache import StatCache, tree_entry
+from sandkeeper.adapters.git.layout import index_checksum
 from sandkeeper.adapters.git.runner import fields
 from sandkeeper.domain.ports import Git
 from sandkeeper.domain.workspace import Site
@@ -26,15 +27,20 @@ class Tracked:
         self.also = frozenset(also)
 
     def version(self, cache: StatCache, since_ns: int) -> tuple[bytes, bytes]:
-        """The index's stamp, and a digest of what it says about which paths are captured."""
+        """The index's checksum or else its stamp, and a digest of what it says about which paths are captured."""
+        git_dir = self._site.address.git_dir
         try:
-            status = os.stat(self._site.address.git_dir / "index")
+            status = os.stat(git_dir / "index")
         except FileNotFoundError:
             self._listing = b""
             return b"", b""
-        if stamps.of(status) == cache.index_stamp:
+        checksum = index_checksum(git_dir)
+        if (checksum or stamps.of(status)) == cache.index_stamp:
             return cache.index_stamp, cache.index_digest
-        return stamps.trusted(status, since_ns), hashlib.sha256(_PLAIN_ENTRY.sub(b"\0", self._listing)).digest()
+        digest = hashlib.sha256(_PLAIN_ENTRY.sub(b"\0", self._listing)).digest()
+        # Git may have listed a later index than the one that had this checksum.
+        steady = checksum and checksum == index_checksum(git_dir)
+        return checksum if steady else stamps.trusted(status, since_ns), digest
 
     def blobs(self) -> dict[bytes, bytes]:
         rows = (row.partition(b"\t") for row in fields(self._listing))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir
+from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, index_checksum, is_git_dir
 from sandkeeper.adapters.git.runner import fields
 from sandkeeper.domain.errors import GitError
 from sandkeeper.domain.ports import Git
@@ -24,6 +24,10 @@ class GitInspector:
         args = ("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=AMT")
         rows = fields(self._git.run(site, *args, "--ignore-submodules=none", head, "--"))
         return {to_text(path): row.split()[3].decode() for row, path in zip(rows[::2], rows[1::2], strict=True)}
+
+    def staging_version(self, site: Site) -> str:
+        checksum = index_checksum(site.address.git_dir)
+        return f"{site.head} {checksum.hex()}" if checksum else ""
 
     def lone_commits(self, site: Site, base: str | None) -> tuple[str, ...]:
         site = in_git_dir(site)

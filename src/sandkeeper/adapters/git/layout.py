@@ -69,6 +69,14 @@ def retry_in(disk: Disk, folder: Path, put: Callable[[], None]) -> None:
     return put()
 
 
+def index_checksum(git_dir: Path) -> bytes:
+    """The hash of its own contents with which the index ends. Empty if there is none, as under `index.skipHash`."""
+    with suppress(OSError), open(git_dir / "index", "rb", buffering=0) as index:
+        index.seek(-20, os.SEEK_END)
+        return checksum if any(checksum := index.read()) else b""
+    return b""
+
+
 def plain_head(git_dir: Path, common_dir: Path) -> str | None:
     """HEAD's commit, where that is one or two plain files away. Otherwise git must be asked."""
     with suppress(OSError):
