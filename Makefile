@@ -65,7 +65,7 @@ bench: $(VENV)/installed
 package: $(VENV)/installed
 	@PATH="$(BIN):$$PATH" sh .ci/package
 
-$(VENV)/installed: pyproject.toml
+$(VENV)/installed: pyproject.toml setup.py src/sandkeeper/adapters/_speedups.c
 	$(PYTHON) -m venv "$(VENV)"
 	"$(BIN)/pip" install -q -e '.[dev]'
 	@touch $@

@@ -67,6 +67,31 @@ Feature: The quick ways give the same results
       And the user runs `sandkeeper remove box`
       Then there is no rescue
 
+  @op_checkpoint @op_create
+  Rule: The C extension changes nothing but the time
+
+    Scenario Outline: Each of many directories is changed quietly in its own way, <which> the extension
+      Given sandkeeper is installed <which> its C extension
+      And the user runs `for d in $(seq 40); do mkdir -p $d/in; echo a > $d/a; echo z > $d/z; echo i > $d/in/i; done; git add .; git commit -qm many`
+      And the user runs `sandkeeper checkpoint`
+      And the user runs `sandkeeper checkpoint`
+      And the user runs `touch -r 1/z ../t; echo Z > 1/z; touch -r ../t 1/z; chmod +x 2/a; rm 3/z; touch 4/empty; mv 5/in 5/out; ln -s out 5/in; mv 6 t; mv 7 6; mv t 7; echo I > 8/in/i`
+      And the user writes 2 MB to "9/large"
+      And the files in the source are noted as "changed"
+      When the user runs `sandkeeper checkpoint -m changed`
+      And the user runs `sandkeeper create copy --copy`
+      Then the files in the sandbox are those noted as "changed"
+      And in the sandbox, `stat -c '%a %y' 2 2/a 9/large > $SCRATCH/t; cd $SOURCE; stat -c '%a %y' 2 2/a 9/large | cmp - $SCRATCH/t` succeeds
+      When the user runs `sandkeeper remove copy`
+      Then there is no rescue
+      When the user runs `sandkeeper create --from changed`
+      Then the files in the sandbox are those noted as "changed"
+
+      Examples:
+        | which   |
+        | with    |
+        | without |
+
   @op_checkpoint @op_revert
   Rule: Checkpoints are found wherever git has put them
 

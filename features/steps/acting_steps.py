@@ -5,9 +5,11 @@ import os
 import re
 import shutil
 import subprocess
+import sysconfig
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from behave import given, step, when
 from hamcrest import assert_that
@@ -15,6 +17,8 @@ from support import disk, vocabulary
 from support.matchers import exited_with
 from support.shell import perform, run
 from support.world import FILES
+
+from sandkeeper.adapters import speedups
 
 
 @given("a repository")
@@ -77,6 +81,16 @@ def no_privileges(context):
     if os.geteuid() == 0:
         this_machine_can_run(context, "setpriv --bounding-set=-dac_override true")
         context.world.launcher = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"]
+
+
+@given("sandkeeper is installed {which:w} its C extension")
+def installed(context, which):
+    """`with` or `without`. It holds for a line that is a lone sandkeeper command."""
+    if which == "with":
+        this_machine_can_run(context, f"cc --version; ls '{sysconfig.get_path('include')}/Python.h'")
+        assert_that(context.scenario.should_skip or speedups.native, "The extension was not built")
+    else:
+        context.world.cleanups.enter_context(patch.object(speedups, "native", None))
 
 
 @step("{place:Place} writes {path:Text}")

@@ -2,13 +2,13 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from sandkeeper.adapters import stamps
 from sandkeeper.adapters.capture.statcache import Folder, StatCache
-from sandkeeper.adapters.deleting import DIRECTORY
+from sandkeeper.adapters.capture.unchanged import unchanged
 from sandkeeper.domain.interruption import check_interruption
 
 
@@ -26,10 +26,14 @@ def scrub(root: Path, pristine: StatCache, fresh: object, delete: Callable[[Path
     Any change to a file, its mode, owner, attributes or links moves its change time, and so its stamp.
     """
     top, whole, pending = os.fsencode(root) + b"/", True, [b""]
+    untouched = unchanged(root, pristine.folders)
     while pending:
         check_interruption()
         path = pending.pop()
         folder, here = pristine.folders[path], top + path
+        if path in untouched:
+            pending += [path + name for name in folder.folders]
+            continue
         try:
             status = os.lstat(here[:-1])
         except FileNotFoundError:
@@ -49,17 +53,9 @@ def scrub(root: Path, pristine: StatCache, fresh: object, delete: Callable[[Path
     return whole
 
 
-def _changed(here: bytes, folder: Folder) -> list[bytes]:
-    fd = os.open(here, DIRECTORY)
-    try:
+def _changed(here: bytes, folder: Folder) -> Iterator[bytes]:
+    for slot, name in enumerate(folder.files):
         with suppress(FileNotFoundError):
-            if stamps.of_all([os.lstat(name, dir_fd=fd) for name in folder.files]) == folder.stamps:
-                return []
-    finally:
-        os.close(fd)
-    return [
-        name
-        for slot, name in enumerate(folder.files)
-        if not os.path.lexists(here + name)
-        or not folder.stamps.startswith(stamps.of(os.lstat(here + name)), slot * stamps.SIZE)
-    ]
+            if folder.stamps.startswith(stamps.of(os.lstat(here + name)), slot * stamps.SIZE):
+                continue
+        yield name

@@ -21,7 +21,6 @@ from sandkeeper.domain.workspace import Site
 BLIND = b"blind"
 RESERVED = re.compile(rb"(\.git|git~1)[. ]*/?", re.IGNORECASE)
 _SLASH = ord("/")
-_PREPARED = re.compile(PREPARED.pattern.encode())
 
 
 def mix(*parts: bytes) -> bytes:
@@ -75,7 +74,7 @@ class Sorter:
             return []
         admitted = []
         for name in names:
-            if name[0] not in b".gG" or not (RESERVED.fullmatch(name) or _PREPARED.fullmatch(name)):
+            if name[0] not in b".gG" or not (RESERVED.fullmatch(name) or PREPARED.fullmatch(name)):
                 admitted.append(name)
             elif name not in (b".git", b".git/"):
                 folder.skipped += [(name.rstrip(b"/"), SkipReason.RESERVED.value)] if RESERVED.fullmatch(name) else []

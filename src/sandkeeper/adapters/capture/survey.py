@@ -13,6 +13,7 @@ from sandkeeper.adapters import stamps
 from sandkeeper.adapters.capture.listing import BLIND, Sorter, ask_ignored, mix, root_rules, rules_in
 from sandkeeper.adapters.capture.statcache import Folder, StatCache
 from sandkeeper.adapters.capture.tracked import Tracked
+from sandkeeper.adapters.capture.unchanged import unchanged
 from sandkeeper.adapters.deleting import DIRECTORY
 from sandkeeper.domain.checkpoint import SkipReason
 from sandkeeper.domain.interruption import check_interruption
@@ -51,6 +52,7 @@ class Survey:
         self._git, self._site, self._old = git, site, old.folders
         self._root = os.fsencode(site.address.root) + b"/"
         self._since = time.time_ns()
+        self._unchanged = unchanged(site.address.root, old.folders)
         self._sorter = Sorter(site, tracked, home)
         self._questions: list[_Question] = []
         self.cache = StatCache("", *tracked.version(old, self._since))
@@ -77,6 +79,10 @@ class Survey:
 
     def _visit(self, path: bytes, inherited: bytes) -> None:
         old = self._old.get(path)
+        if old and path in self._unchanged and not old.has_ignore_file and old.rules == inherited:
+            return self._enter(path, old, None)
+        # The later this is, the fewer of a new sandbox's files are too young to trust.
+        self._since = time.time_ns()
         try:
             fd = os.open(self._root + path[:-1], DIRECTORY)
         except OSError as error:
@@ -125,6 +131,8 @@ class Survey:
         """Compare a folder's files with their stamps, and queue its subfolders."""
         self._pending += [(path + name, folder.rules) for name in folder.folders]
         self.cache.folders[path] = folder
+        if path in self._unchanged and folder is self._old[path]:
+            return
         lstat, prefix = os.lstat, self._root + path
         names = folder.files if fd is not None else [prefix + name for name in folder.files]
         statuses: Sequence[os.stat_result | None]
