@@ -52,6 +52,14 @@ Feature: The quick ways give the same results
       And the user runs `sandkeeper restore large`
       Then the files in the source are those noted as "large"
 
+    Scenario: Objects that git has only been shown are still stored, where it is git that stores them
+      Given the user runs `git config core.sharedRepository group`
+      And the user runs `sandkeeper checkpoint -m before`
+      And the user writes "README.md"
+      When the user runs `sandkeeper restore before`
+      Then the repository is sound
+      And in the source, `git show $UNDO:README.md` prints "work in README.md"
+
     Scenario: A copy keeps every file's mode, whatever the umask
       Given the user runs `for m in 600 640 666 755 777; do touch $m-a $m-b; chmod $m $m-?; done`
       When the user runs `umask 027; sandkeeper create box --copy`
