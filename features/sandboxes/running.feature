@@ -65,6 +65,24 @@ Feature: Running a command in a held sandbox
         | SIGINT  | 130  |
         | SIGHUP  | 129  |
 
+    @fault_signal
+    Scenario: So is a signal that does not wake sandkeeper, such as one that another thread receives
+      When this program runs:
+        """
+        import signal, threading, time
+        from sandkeeper import Keeper
+
+        def strike():
+            while not callable(signal.getsignal(signal.SIGUSR1)) or ") S " not in open("/proc/self/stat").read():
+                time.sleep(0.05)
+            signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+
+        with Keeper().sandbox("repo") as box:
+            threading.Thread(target=strike, daemon=True).start()
+            print(box.run(["sleep", "20"], foreground=True).returncode == -signal.SIGUSR1)
+        """
+      Then it prints "True\n"
+
     @fault_signal @all_or_nothing
     Scenario: A signal during the checkout stops git too
       Given the user runs `echo '*.py filter=slow' > .git/info/attributes; git config filter.slow.smudge 'eval "$WAIT"'`

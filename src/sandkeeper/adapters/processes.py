@@ -3,12 +3,14 @@
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sandkeeper.adapters.children import LOCATING, converse, end_group
+from sandkeeper.adapters.signals import handling
 from sandkeeper.domain.errors import CommandError, NotFoundError
 from sandkeeper.domain.interruption import check_interruption
 from sandkeeper.domain.workspace import Lease, to_bytes, to_text
@@ -95,17 +97,14 @@ def _attend(child: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError):
             os.killpg(child.pid, number)
 
-    # What we were told to ignore, as under nohup, stays ignored.
-    heeded = [number for number in _FORWARDED if signal.getsignal(number) is not signal.SIG_IGN]
-    handlers = {number: signal.signal(number, forward) for number in heeded}
-    try:
+    with handling(_FORWARDED, forward):
         check_interruption()
         while True:
             with _terminal_lent_to(child.pid) as lent:
                 if lent:
                     # It may have been stopped for touching the terminal before it had it.
                     forward(signal.SIGCONT)
-                _, status = os.waitpid(child.pid, os.WUNTRACED)
+                status = _exit_or_stop(child.pid)
             if not os.WIFSTOPPED(status):
                 child.returncode = os.waitstatus_to_exitcode(status)
                 return
@@ -113,9 +112,15 @@ def _attend(child: "subprocess.Popen[bytes]") -> None:
                 # Ctrl-Z: stop too, so that the shell gets its prompt back, and go on together.
                 os.kill(os.getpid(), signal.SIGTSTP)
                 forward(signal.SIGCONT)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+
+
+def _exit_or_stop(pid: int) -> int:
+    # Python runs no handler during a wait that began just after the signal came, or if another thread received it.
+    pause = 0.001
+    while not (found := os.waitpid(pid, os.WUNTRACED | os.WNOHANG))[0]:
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.05)
+    return found[1]
 
 
 @contextmanager

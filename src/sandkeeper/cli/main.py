@@ -86,21 +86,17 @@ def _hand_over(args: Namespace) -> int:
 
 @contextmanager
 def _stopping_on_signals(received: list[int]) -> Iterator[None]:
+    # Not at the top: on Windows, importing an adapter is refused, and `--help` should still work.
+    from sandkeeper.adapters.signals import handling
+
     stop = threading.Event()
 
     def note(number: int, _frame: object) -> None:
         received.append(number)
         stop.set()
 
-    # What we were told to ignore, as under nohup, stays ignored.
-    heeded = [n for n in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is not signal.SIG_IGN]
-    handlers = {number: signal.signal(number, note) for number in heeded}
-    try:
-        with interruptible(stop):
-            yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+    with handling((signal.SIGHUP, signal.SIGINT, signal.SIGTERM), note), interruptible(stop):
+        yield
 
 
 class _ToTerminal(logging.Handler):
