@@ -11,7 +11,6 @@ from types import SimpleNamespace
 from behave import given, then
 from hamcrest import assert_that, empty, equal_to, greater_than, is_in, less_than
 from support import aftermath, vocabulary
-from support.crasher import Crasher
 from support.sampling import is_whole, sample_of, seed_of, tally
 from support.scenes import Scene
 
@@ -35,6 +34,7 @@ def the_scene(context, operation):
 def _sweep(context, name, count, trial):
     """`trial(n)` gives None if the fault at step n fired, or else the number of steps, as `count()` does."""
     world, scene, fired = context.world, context.scene, 0
+    scene.states.clear()
 
     def attempt(n):
         scene.reset()
@@ -47,9 +47,11 @@ def _sweep(context, name, count, trial):
     if is_whole(world):
         steps_to_try = itertools.count(1)
     else:
-        scene.reset()
+        if count.__qualname__ not in scene.counts:
+            scene.reset()
+            scene.counts[count.__qualname__] = count()
         # The count varies a little from run to run, with the hashes and the clock.
-        steps_to_try = sample_of(world, f"{scene.name} {name}", count() * 8 // 10, 1)
+        steps_to_try = sample_of(world, f"{scene.name} {name}", scene.counts[count.__qualname__] * 8 // 10, 1)
     for n in steps_to_try:
         if (steps := attempt(n)) is not None:
             assert_that(steps, less_than(n), "The fault did not fire")
@@ -102,7 +104,7 @@ def through_the_fakes(context, fault):
 @then("the guarantees hold when, at any change to the disk, {blow}")
 def for_real(context, blow):
     """The real command. After a signal that it can catch, nothing may need a purge."""
-    scene, crasher, number = context.scene, Crasher(context.world), BLOWS[blow]
+    scene, crasher, number = context.scene, context.scene.crasher, BLOWS[blow]
     catchable = number not in (0, signal.SIGKILL)
 
     def trial(n):
@@ -128,7 +130,7 @@ def for_real(context, blow):
 @then("a power cut at no instant leaves a ref without its objects, or a change without its rescue or undo")
 def flushes_are_ordered(context):
     """From a trace of the real command: what has been moved into place but not yet flushed may be lost."""
-    crasher, source = Crasher(context.world), str(context.world.source)
+    crasher, source = context.scene.crasher, str(context.world.source)
     context.scene.reset()
     assert_that(crasher.run(context.scene.arguments, tracing=True).code, equal_to(0))
     unflushed, origin, seen = set(), None, []

@@ -5,6 +5,7 @@ spares thousands of starts of Python. It adopts orphans, so that it can wait unt
 """
 
 import ctypes
+import gc
 import json
 import mmap
 import os
@@ -63,6 +64,8 @@ def _serve():
     from sandkeeper.cli import checkpoints, cleanup, run  # noqa: F401
     from sandkeeper.cli.main import main
 
+    # Or each fork would copy most of this process's memory, at its first collection.
+    gc.freeze()
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     with open(os.environ["CRASH_CONTROL"], "r+b") as file:
         shared = (ctypes.c_long * 5).from_buffer(mmap.mmap(file.fileno(), 0))

@@ -7,11 +7,13 @@ import shutil
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sandkeeper import Keeper
 from sandkeeper.testing import Died, Faults
 from support import disk
+from support.crasher import Crasher
 from support.shell import git, sh
 
 WORK = {"README.md": b"the agent's edit\n", "new/file": b"the agent's new file\n"}
@@ -159,10 +161,14 @@ class Scene:
         self._saved = world.scratch.with_name(f"{world.scratch.name}-saved")
         world.cleanups.callback(shutil.rmtree, self._saved)
         self._copy(world.scratch, self._saved)
-        self.new, self._states = self.old, set()
+        self.new, self.states, self.counts = self.old, set(), {}
         if self.operation.rewrites:
             self.operation.call(Keeper(), world)
             self.new = disk.files(world.source)
+
+    @cached_property
+    def crasher(self):
+        return Crasher(self.world)
 
     @property
     def arguments(self):
@@ -185,8 +191,8 @@ class Scene:
                     mode = os.lstat(path).st_mode
                     has_bytes = stat.S_ISREG(mode) and not re.search(r"/caches/|/worktrees/.*/index$", path)
                     state.update(repr((path, mode, has_bytes and Path(path).read_bytes())).encode())
-        is_new = state.digest() not in self._states
-        self._states.add(state.digest())
+        is_new = state.digest() not in self.states
+        self.states.add(state.digest())
         return is_new
 
     def remove_foreign(self):

@@ -10,107 +10,27 @@ Feature: A fault at every call to a port
 
   Rule: An operation can be stopped between any two of its steps
 
-    @op_<operation> @fault_failure
-    Scenario Outline: A call fails once during <scene>
+    @op_<operation> @fault_failure @fault_lasting_failure @fault_timeout @fault_interrupt @fault_death
+    Scenario Outline: During <scene>
       Given the scene for "<scene>"
       Then the guarantees hold whichever call to a port fails once
+      And the guarantees hold whichever call to a port fails from then on
+      And the guarantees hold whichever call to a port times out
+      And the guarantees hold whichever call to a port is interrupted
+      And the guarantees hold whichever call to a port dies
 
-      Examples:
+      Examples: The longest come first, so that the workers end together
         | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
+        | purge      | purge                  |
         | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
+        | run        | run                    |
         | apply      | apply                  |
         | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_lasting_failure
-    Scenario Outline: A call fails from then on during <scene>
-      Given the scene for "<scene>"
-      Then the guarantees hold whichever call to a port fails from then on
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
         | restore    | restore                |
         | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_timeout
-    Scenario Outline: A call times out during <scene>
-      Given the scene for "<scene>"
-      Then the guarantees hold whichever call to a port times out
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
         | create     | create with a branch   |
-        | create     | copy                   |
         | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_interrupt
-    Scenario Outline: A call is interrupted during <scene>
-      Given the scene for "<scene>"
-      Then the guarantees hold whichever call to a port is interrupted
-
-      Examples:
-        | operation  | scene                  |
+        | create     | copy                   |
         | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
         | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_death
-    Scenario Outline: A call dies during <scene>
-      Given the scene for "<scene>"
-      Then the guarantees hold whichever call to a port dies
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
         | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |

@@ -9,114 +9,32 @@ Feature: A kill at every change to the disk
     Given this machine can run `cc --version`
     And a repository
 
-  Rule: After a kill, the user's git works and one purge reclaims what was left
+  Rule: After a kill one purge reclaims what was left, and after a signal that can be caught none is needed
 
-    @op_<operation> @fault_kill
-    Scenario Outline: During <scene>, every process is killed
+    @op_<operation> @fault_kill @fault_orphaned_git @fault_signal
+    Scenario Outline: During <scene>
       Given the scene for "<scene>"
       Then the guarantees hold when, at any change to the disk, every process is killed
+      And the guarantees hold when, at any change to the disk, only the parent is killed
+      And the guarantees hold when, at any change to the disk, it gets SIGTERM
+      And the guarantees hold when, at any change to the disk, it gets SIGINT
+      And the guarantees hold when, at any change to the disk, it gets SIGHUP
 
-      Examples:
+      Examples: The longest come first, so that the workers end together
         | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
+        | purge      | purge                  |
         | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
+        | run        | run                    |
         | apply      | apply                  |
         | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_orphaned_git
-    Scenario Outline: During <scene>, only the parent is killed
-      Given the scene for "<scene>"
-      Then the guarantees hold when, at any change to the disk, only the parent is killed
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
         | restore    | restore                |
         | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-  Rule: After a signal that can be caught, no purge is needed
-
-    @op_<operation> @fault_signal
-    Scenario Outline: During <scene>, it gets SIGTERM
-      Given the scene for "<scene>"
-      Then the guarantees hold when, at any change to the disk, it gets SIGTERM
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
         | create     | create with a branch   |
-        | create     | copy                   |
         | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_signal
-    Scenario Outline: During <scene>, it gets SIGINT
-      Given the scene for "<scene>"
-      Then the guarantees hold when, at any change to the disk, it gets SIGINT
-
-      Examples:
-        | operation  | scene                  |
+        | create     | copy                   |
         | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
-        | checkpoint | checkpoint             |
         | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
-
-    @op_<operation> @fault_signal
-    Scenario Outline: During <scene>, it gets SIGHUP
-      Given the scene for "<scene>"
-      Then the guarantees hold when, at any change to the disk, it gets SIGHUP
-
-      Examples:
-        | operation  | scene                  |
-        | create     | create                 |
-        | create     | create with a branch   |
-        | create     | copy                   |
-        | create     | copy with a branch     |
-        | run        | run                    |
-        | run        | run from a spare       |
         | checkpoint | checkpoint             |
-        | checkpoint | checkpoint into a pack |
-        | restore    | restore                |
-        | revert     | revert                 |
-        | apply      | apply                  |
-        | remove     | remove                 |
-        | purge      | purge                  |
 
   Rule: Flushes are ordered for a power cut
 
