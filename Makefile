@@ -5,7 +5,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-WORKERS ?= 3
+WORKERS ?= 4
 GATE := -m sandkeeper gate --workers $(WORKERS)
 
 ifdef GIT
@@ -25,9 +25,10 @@ test: $(VENV)/installed
 	@rm -rf reports/coverage; mkdir -p reports/coverage; \
 	"$(BIN)/coverage" run $(GATE) $(ARGS) > reports/gate.txt; status=$$?; \
 	sed '$$d' reports/gate.txt; \
-	"$(BIN)/coverage" combine -q && "$(BIN)/coverage" json -q -o reports/coverage.json; \
-	printf 'Branch coverage, in percent: '; \
-	"$(BIN)/coverage" report --format=total $(if $(ARGS),,--fail-under=95) || status=1; \
+	"$(BIN)/coverage" combine -q; \
+	"$(BIN)/coverage" json -q -o reports/coverage.json $(if $(ARGS),,--fail-under=95) || status=1; \
+	"$(BIN)/python" -c 'import json, sys; print("Branch coverage: %.1f%%" % json.load(sys.stdin)["totals"]["percent_covered"])' \
+		< reports/coverage.json; \
 	tail -n 1 reports/gate.txt; exit $$status
 
 # What a killed process leaves does not depend on the medium, and one in memory is several times quicker.

@@ -1,9 +1,11 @@
 """Every scenario gets a world of its own, and is checked for leaks afterwards."""
 
+import gc
 import os
 import re
 import signal
 
+from coverage import Coverage
 from hamcrest import assert_that, matches_regexp
 from support.world import World
 
@@ -11,6 +13,8 @@ from sandkeeper.gate import hooks
 
 
 def before_all(context):
+    # Or every full collection would walk the parsed features again.
+    gc.freeze()
     # Under nohup or `&`, children would inherit that these are ignored. A handler is not inherited.
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
         if signal.getsignal(number) is signal.SIG_IGN:
@@ -20,9 +24,11 @@ def before_all(context):
 def before_scenario(context, scenario):
     context.world = World(context.config.userdata)
     context.scratch = context.world.scratch
-    if {"portable", "manual"} & set(scenario.effective_tags):
-        # These start Python often, on paths that other scenarios measure, and a tracer doubles each start.
+    if {"portable", "untraced"} & set(scenario.effective_tags) and (tracer := Coverage.current()):
+        # These go many times along paths that other scenarios measure, and a tracer nearly doubles their time.
         os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
+        tracer.stop()
+        context.world.cleanups.callback(tracer.start)
     hooks.before_scenario(context, scenario)
 
 

@@ -155,6 +155,6 @@ Feature: A checkpoint is never silently wrong
 
   Rule: Restoring is the identity, on any tree
 
-    @op_restore @nothing_lost
+    @op_restore @nothing_lost @untraced
     Scenario: Random trees with odd names, links, modes, binary files and type changes
       Then for random trees, restoring a checkpoint and then its undo gives each tree back

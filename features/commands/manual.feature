@@ -1,4 +1,4 @@
-@manual
+@untraced
 Feature: The manual
   What the README and the docs show can be typed in, and works.
 

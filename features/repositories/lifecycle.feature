@@ -16,6 +16,7 @@ Feature: The repositories that people really have
       And nothing is left behind
       And in the source, `test ! -e $SCRATCH/tripped` succeeds
 
+      @untraced
       Examples: Workspaces
         | repository               | where      | needs | setup                                                                                                                   |
         | A checkout               | .          | true  | true                                                                                                                    |
@@ -40,6 +41,7 @@ Feature: The repositories that people really have
         | Shared with a group  | .        | true                                    | git config core.sharedRepository group                                                                                                                                                                 |
         | LFS                  | .        | git lfs version                         | git lfs install --skip-repo; git lfs track '*.md'; git add --renormalize .; git add .; git commit -qm lfs                                                                                              |
 
+      @untraced
       Examples: Indexes
         | repository        | where | needs | setup                                                                                                           |
         | A split index     | .     | true  | git config core.splitIndex true; git config splitIndex.sharedIndexExpire now; git update-index --split-index    |
@@ -49,6 +51,7 @@ Feature: The repositories that people really have
         | Unmerged entries  | .     | true  | echo 1 > .gitignore; git stash -q; echo 2 > .gitignore; git commit -qam 2; ! git stash pop                      |
         | Stat data ignored | .     | true  | git config core.ignoreStat true; git update-index --really-refresh                                              |
 
+      @untraced
       Examples: Settings
         | repository               | where | needs | setup                                                                                                                                                                                                                                                                |
         | Signing, and no identity | .     | true  | git config --global --remove-section user; git config user.useConfigOnly true; git config commit.gpgSign true; git config gpg.program false                                                                                                                          |

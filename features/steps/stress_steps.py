@@ -36,12 +36,10 @@ def a_crowd(context):
     """1,000 sandboxes in all, or 16 in the sample."""
     world, (reader, writer) = context.world, os.pipe()
     total = 1000 if is_whole(world) else 16
-    # What is measured here is races. Sixteen more coverage tracers would only slow them down.
-    env = {name: value for name, value in os.environ.items() if not name.startswith("COVERAGE_")}
 
     def start(role, name, count):
         command = [sys.executable, "-P", crowd.__file__, role, name, str(count)]
-        return Background(world, command, world.scratch, stdin=reader, env=env)
+        return Background(world, command, world.scratch, stdin=reader)
 
     with open(reader), open(writer, "w") as stop:
         loops = [start(role, role, 0) for role in ("purger", "purger", "user")]

@@ -40,9 +40,10 @@ def git_state(root):
     """The bytes of the index, HEAD, config and hooks, and where every ref but ours points."""
     if not os.path.lexists(root / ".git"):
         return {}
-    own, common = map(
-        Path, git(root, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir").split("\n")
-    )
+    own = common = root / ".git"
+    if not own.is_dir():
+        where = git(root, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        own, common = map(Path, where.split("\n"))
     paths = [own / "index", own / "HEAD", *own.glob("sharedindex.*"), common / "config", *common.glob("hooks/*")]
     refs = git(root, "for-each-ref", "--format=%(refname) %(objectname)").splitlines()
     state = {path.name: path.read_bytes() for path in paths if path.is_file()}

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -16,6 +17,8 @@ from support.matchers import exited_with
 
 # Only ever reached when something hangs.
 PATIENCE = 60
+_UP_TO_A_SEMICOLON = re.compile(r"""(?:[^;'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""")
+_STATELESS = re.compile(r"(sandkeeper|git|echo|printf|seq|:|chmod|ln|mkdir|mv|rm|touch) [^&]*$")
 
 
 def run(command, cwd, **options):
@@ -38,7 +41,23 @@ def git(cwd, *args, raw=False):
 
 
 def perform(line, cwd, launcher=(), stdin=b""):
-    """Run a line. A lone sandkeeper command runs in this process, which spares the start of a Python."""
+    """Run a line. A lone sandkeeper command runs in this process, which spares the start of a Python.
+
+    So does one in a row of commands that share nothing of the shell's.
+    """
+    parts = [part.strip() for part in _UP_TO_A_SEMICOLON.findall(line)]
+    if launcher or "sandkeeper " not in line or "$(" in line or not all(map(_STATELESS.match, parts)):
+        parts = [line]
+    out = err = b""
+    for part in parts:
+        result = _perform_one(part, cwd, launcher, stdin)
+        out, err = out + result.stdout, err + result.stderr
+        if result.returncode:
+            break
+    return subprocess.CompletedProcess(line, result.returncode, out, err)
+
+
+def _perform_one(line, cwd, launcher, stdin):
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     words = list(lexer)

@@ -22,6 +22,7 @@ from support.shell import descendants, git, sh
 APP = "".join(f"line {number}\n" for number in range(1, 13))
 FILES = {"README.md": "read me\n", "src/app.py": APP, "src/lib.py": "lib\n", ".gitignore": "*.log\n.env\nbuild/\n"}
 _GITCONFIG = "[user]\n\tname = User\n\temail = user@example.com\n[init]\n\tdefaultBranch = main\n\ttemplateDir =\n"
+_INHERITED = ("PATH", "LANG", "LC_", "LD_LIBRARY_PATH", "TERM", "PYTHON", "COVERAGE_", "GIT_DEFAULT_REF_FORMAT")
 _TEMPORARY = os.path.realpath(tempfile.gettempdir())
 
 
@@ -51,9 +52,8 @@ class World:
         self.launcher, self.crashed = [], False
 
     def _isolate(self):
-        for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "SANDKEEPER_", "NO_COLOR"))]:
-            if name != "GIT_DEFAULT_REF_FORMAT":
-                del os.environ[name]
+        for name in [name for name in os.environ if not name.startswith(_INHERITED)]:
+            del os.environ[name]
         disk.write(self.scratch / "home/.gitconfig", _GITCONFIG.encode())
         self.tmp.mkdir()
         os.environ.update(
@@ -120,7 +120,10 @@ class World:
         finally:
             self._restore_environment()
             os.umask(self._saved[2])
-            subprocess.run(["sh", "-c", 'chmod -R u+rwx "$0"; rm -rf --one-file-system "$0"', self.scratch], check=True)
+            remove = ["rm", "-rf", "--one-file-system", self.scratch]
+            if subprocess.run(remove, capture_output=True).returncode:
+                subprocess.run(["chmod", "-R", "u+rwx", self.scratch])
+                subprocess.run(remove, check=True)
 
     def _restore_environment(self, keep=()):
         kept = {name: os.environ[name] for name in keep if name in os.environ}

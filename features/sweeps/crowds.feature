@@ -1,4 +1,4 @@
-@sweep @nothing_lost @only_ours
+@sweep @untraced @nothing_lost @only_ours
 Feature: Long histories and large crowds
   Faults come in combinations, and agents come in numbers.
 

@@ -1,4 +1,4 @@
-@sweep @recoverable @nothing_lost @only_ours @all_or_nothing @contained
+@sweep @untraced @recoverable @nothing_lost @only_ours @all_or_nothing @contained
 Feature: A kill at every change to the disk
   A preloaded library counts the changes that the real command and all its children make, and strikes at the Nth.
   After each fault the user's git works before any cleanup, and each working file is wholly old or wholly new.

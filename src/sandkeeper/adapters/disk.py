@@ -60,7 +60,7 @@ class LocalDisk:
         if len(paths) > _MANY and sys.platform == "linux":
             _flush_file_systems(paths)
         else:
-            for_each(_flush, paths, threads=1 + len(paths) // 4 if len(paths) < 32 else 8)
+            for_each(_flush, paths, threads=min(1 + len(paths) // 8, 8))
 
     def delete(self, path: Path) -> None:
         with suppress(FileNotFoundError, NotADirectoryError):

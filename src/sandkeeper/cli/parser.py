@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NoReturn
 
 from sandkeeper.domain.errors import SandkeeperError, UsageError
@@ -64,6 +65,7 @@ def command_index(words: Sequence[str]) -> int:
     return at
 
 
+@cache
 def _build() -> argparse.ArgumentParser:
     style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
     common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
