@@ -4,6 +4,8 @@ import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+STOPPING = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+
 
 @contextmanager
 def handling(numbers: Iterable[int], handler: Callable[[int, object], None]) -> Iterator[None]:

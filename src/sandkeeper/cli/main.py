@@ -87,7 +87,7 @@ def _hand_over(args: Namespace) -> int:
 @contextmanager
 def _stopping_on_signals(received: list[int]) -> Iterator[None]:
     # Not at the top: on Windows, importing an adapter is refused, and `--help` should still work.
-    from sandkeeper.adapters.signals import handling
+    from sandkeeper.adapters.signals import STOPPING, handling
 
     stop = threading.Event()
 
@@ -95,7 +95,7 @@ def _stopping_on_signals(received: list[int]) -> Iterator[None]:
         received.append(number)
         stop.set()
 
-    with handling((signal.SIGHUP, signal.SIGINT, signal.SIGTERM), note), interruptible(stop):
+    with handling(STOPPING, note), interruptible(stop):
         yield
 
 

@@ -5,14 +5,12 @@ import importlib.util
 import json
 import os
 import shutil
-import signal
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from sandkeeper.adapters.signals import STOPPING, handling
 from sandkeeper.conform import driver, processes, results
 from sandkeeper.conform.home import scratch_environment
 from sandkeeper.gate import terminal
@@ -30,11 +28,11 @@ def main(argv: list[str]) -> int:
         tool = driver.load(options.driver)
         findings = _test(tool, options.only)
     except GateError as error:
-        return _fail(error, argv)
+        return terminal.fail(error, argv)
     except OSError as error:
-        return _fail(GateError(str(error), "The scenarios need room in the temporary directory."), argv)
+        return terminal.fail(GateError(str(error), "The scenarios need room in the temporary directory."), argv)
     except KeyboardInterrupt:
-        return _fail(GateError("The run was interrupted.", "There is no result; run it again."), argv)
+        return terminal.fail(GateError("The run was interrupted.", "There is no result; run it again."), argv)
     ok = all(each.result is not results.Result.BROKEN for each in findings)
     if options.json:
         guarantees, scenarios = list(map(asdict, results.standings(findings))), list(map(asdict, findings))
@@ -55,7 +53,7 @@ def _check_installation() -> None:
 
 
 def _test(tool: driver.Driver, only: list[str]) -> list[results.Finding]:
-    with tempfile.TemporaryDirectory(prefix="sandkeeper-conform-") as scratch, _ending_everything_on_signals():
+    with tempfile.TemporaryDirectory(prefix="sandkeeper-conform-") as scratch, handling(STOPPING, _end_everything):
         chosen = Path(scratch, "driver.json").resolve()
         chosen.write_text(json.dumps(asdict(tool)))
         tags = " or ".join(f"@{tag}" for tag in only or results.GUARANTEES)
@@ -71,28 +69,10 @@ def _test(tool: driver.Driver, only: list[str]) -> list[results.Finding]:
     return [results.finding(scenario) for scenario in verdict.scenarios]
 
 
-@contextmanager
-def _ending_everything_on_signals() -> Iterator[None]:
+def _end_everything(*_: object) -> None:
     """The tool runs in a session of its own, where no signal meant for us reaches it."""
-
-    def end(*_: object) -> None:
-        processes.kill_all(processes.stop_descendants(os.getpid()))
-        raise KeyboardInterrupt
-
-    heeded = [n for n in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is not signal.SIG_IGN]
-    handlers = {number: signal.signal(number, end) for number in heeded}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
-def _fail(error: GateError, argv: list[str]) -> int:
-    terminal.show_error(error)
-    if "--json" in argv:
-        print(json.dumps({"schema": 1, "error": {"kind": error.kind, "message": str(error), "hint": error.hint}}))
-    return error.exit_code
+    processes.kill_all(processes.stop_descendants(os.getpid()))
+    raise KeyboardInterrupt
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -22,11 +22,11 @@ def main(argv: list[str]) -> int:
         options, for_behave = _parser().parse_known_args(argv)
         verdict = _judge(options, for_behave)
     except GateError as error:
-        return _fail(error, argv)
+        return terminal.fail(error, argv)
     except OSError as error:
-        return _fail(GateError(str(error), "The gate writes to --reports and the temporary directory."), argv)
+        return terminal.fail(GateError(str(error), "The gate writes to --reports and the temporary directory."), argv)
     except KeyboardInterrupt:
-        return _fail(GateError("The run was interrupted.", "There is no verdict; run the gate again."), argv)
+        return terminal.fail(GateError("The run was interrupted.", "There is no verdict; run the gate again."), argv)
     finally:
         signal.signal(signal.SIGTERM, previous)
     print(terminal.account(verdict), file=sys.stderr if options.json else sys.stdout)
@@ -67,14 +67,6 @@ def _run(options: argparse.Namespace, for_behave: list[str]) -> Verdict:
     if verdict.scenarios:
         evidence.check(verdict, options.fixes, since)
     return verdict
-
-
-def _fail(error: GateError, argv: list[str]) -> int:
-    terminal.show_error(error)
-    if "--json" in argv:
-        details = {"kind": error.kind, "message": str(error), "hint": error.hint}
-        print(json.dumps({"schema": 1, "error": details}))
-    return error.exit_code
 
 
 def _parser() -> argparse.ArgumentParser:

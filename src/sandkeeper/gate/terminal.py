@@ -1,6 +1,7 @@
 """What the gate's commands say to a person."""
 
 import argparse
+import json
 import re
 import sys
 import textwrap
@@ -45,3 +46,11 @@ def _lines(verdict: Verdict) -> Iterator[str]:
     yield from (f"WARNING {warning}" for warning in verdict.warnings)
     yield from (f"PROBLEM {problem}" for problem in verdict.problems)
     yield verdict.summary
+
+
+def fail(error: GateError, argv: list[str]) -> int:
+    """Show the error, as JSON too if that was asked for, and give the exit code."""
+    show_error(error)
+    if "--json" in argv:
+        print(json.dumps({"schema": 1, "error": {"kind": error.kind, "message": str(error), "hint": error.hint}}))
+    return error.exit_code
