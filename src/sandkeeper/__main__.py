@@ -1,3 +1,3 @@
-from sandkeeper.cli.main import main
+from sandkeeper.cli.main import console
 
-raise SystemExit(main())
+raise SystemExit(console())

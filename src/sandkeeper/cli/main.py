@@ -1,5 +1,6 @@
 """From arguments to an exit code."""
 
+import gc
 import logging
 import os
 import signal
@@ -27,6 +28,15 @@ _MODULES = {
     for command in commands.split()
 }
 _RUN_FAILED = 125
+
+
+def console() -> int:
+    """`main`, for a process that does nothing else. Collecting garbage while importing and on exit is a waste."""
+    gc.set_threshold(50_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
