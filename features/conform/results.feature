@@ -34,6 +34,7 @@ Feature: conform says which guarantees another tool keeps
         Fresh           broken        broken: 1
         """
 
+    @untraced
     Scenario Outline: A planted fault is found
       Given conform's driver is plain git, but its <verb> is `<script>`
       When conform runs with "driver.toml --json --only <guarantee>"

@@ -10,7 +10,7 @@ Feature: The quick ways give the same results
   Rule: Size changes nothing but the time
 
     Scenario Outline: A <kind> sandbox of many directories
-      Given the user runs `for a in $(seq 8); do for b in $(seq 8); do mkdir -p $a/$b; for c in 1 2 3 4; do echo $a$b$c > $a/$b/$c; done; done; done; git add .; git commit -qm many`
+      Given the user runs `for a in $(seq 8); do mkdir -p $(seq -f $a/%g 8); for b in $(seq 8); do for c in 1 2 3 4; do echo $a$b$c > $a/$b/$c; done; done; done; git add .; git commit -qm many`
       And the user writes "../outside/precious"
       And the files in the source are noted as "many"
       And a kept <kind> sandbox
@@ -80,7 +80,7 @@ Feature: The quick ways give the same results
 
     Scenario Outline: Each of many directories is changed quietly in its own way, <which> the extension
       Given sandkeeper is installed <which> its C extension
-      And the user runs `for d in $(seq 40); do mkdir -p $d/in; echo a > $d/a; echo z > $d/z; echo i > $d/in/i; done; git add .; git commit -qm many`
+      And the user runs `mkdir -p $(seq -f %g/in 40); for d in $(seq 40); do echo a > $d/a; echo z > $d/z; echo i > $d/in/i; done; git add .; git commit -qm many`
       And the user runs `sandkeeper checkpoint`
       And the user runs `sandkeeper checkpoint`
       And the user runs `touch -r 1/z ../t; echo Z > 1/z; touch -r ../t 1/z; chmod +x 2/a; rm 3/z; touch 4/empty; mv 5/in 5/out; ln -s out 5/in; mv 6 t; mv 7 6; mv t 7; echo I > 8/in/i`

@@ -14,6 +14,7 @@ from sandkeeper import Keeper
 from sandkeeper.testing import Died, Faults
 from support import disk
 from support.crasher import Crasher
+from support.sampling import is_whole
 from support.shell import git, sh
 
 WORK = {"README.md": b"the agent's edit\n", "new/file": b"the agent's new file\n"}
@@ -183,6 +184,8 @@ class Scene:
 
     def is_new_state(self, *more):
         """Many faults end in the very same files, which need checking only once. Stat data is left out."""
+        if not is_whole(self.world):
+            return True
         state = hashlib.sha256(repr(more).encode())
         for part in self._PARTS:
             for folder, folders, names in os.walk(self.world.scratch / part):

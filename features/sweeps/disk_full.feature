@@ -1,4 +1,4 @@
-@sweep @recoverable @nothing_lost @all_or_nothing @contained
+@sweep @untraced @recoverable @nothing_lost @all_or_nothing @contained
 Feature: A disk that fills at every step
   On a small real file system. When the rescue cannot be written, the sandbox stays.
 

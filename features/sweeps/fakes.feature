@@ -1,4 +1,4 @@
-@sweep @recoverable @nothing_lost @only_ours @all_or_nothing @contained
+@sweep @untraced @recoverable @nothing_lost @only_ours @all_or_nothing @contained
 Feature: A fault at every call to a port
   The calls are counted by running the operation, and each run proves that its fault fired.
   After each fault the user's git works before any cleanup, and each working file is wholly old or wholly new.

@@ -19,6 +19,7 @@ from sandkeeper.domain.workspace import Site
 log = logging.getLogger("sandkeeper.git")
 
 OLDEST = (2, 39)
+_INSTALL = "Install git {}.{} or newer, and put it on PATH.".format(*OLDEST)
 _UNSET = (
     *LOCATING,
     "GIT_ATTR_SOURCE",
@@ -67,7 +68,7 @@ class GitRunner:
     ) -> bytes:
         check_interruption()
         log.debug("git %s", shlex.join(args))
-        git = _git(os.environ.get("PATH"))
+        git = _git(_which(os.environ.get("PATH")))
         with ExitStack() as stack:
             # The handle is held to the end, because GitPython kills a process whose handle is dropped.
             handle = git.execute(
@@ -125,20 +126,24 @@ def _wait(
 
 
 @cache
-def _git(path: str | None) -> Any:
+def _which(path: str | None) -> str:
+    if not (program := shutil.which("git", path=path)):
+        raise UnsupportedError("Git was not found.", _INSTALL)
+    return program
+
+
+@cache
+def _git(program: str) -> Any:
     """GitPython is slow to import, and fails to when there is no git, so that waits for the first call."""
-    hint = "Install git {}.{} or newer, and put it on PATH.".format(*OLDEST)
-    if not shutil.which("git", path=path):
-        raise UnsupportedError("Git was not found.", hint)
     try:
         from git import Git
 
         git = Git("/")
         version = git.version_info
     except Exception as error:
-        raise UnsupportedError("Git could not be run.", hint) from error
+        raise UnsupportedError("Git could not be run.", _INSTALL) from error
     if version < OLDEST:
-        raise UnsupportedError(f"Git {'.'.join(map(str, version))} is too old.", hint)
+        raise UnsupportedError(f"Git {'.'.join(map(str, version))} is too old.", _INSTALL)
     return git
 
 
