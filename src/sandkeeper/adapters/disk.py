@@ -50,6 +50,11 @@ class LocalDisk:
                 file.flush()
                 os.fsync(file.fileno())
 
+    def overwrite(self, path: Path, data: bytes) -> None:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "wb") as file:
+            file.write(data)
+            file.truncate()
+
     def link(self, source: Path, target: Path) -> None:
         os.link(source, target)
 

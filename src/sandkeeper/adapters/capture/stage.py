@@ -87,11 +87,13 @@ class GitStage(Trees):
 
     def remember(self, site: Site) -> None:
         if cache := self._seen.get(site.address.key):
-            draft = self._home.make(self._home.caches) / f"{self._maker}.tmp"
-            self._disk.write(draft, cache.dump())
-            # Renaming over a file would make ext4 write the new one out at once, and a cache is not worth that.
-            self._disk.delete(self._home.caches / site.address.key)
-            self._disk.rename(draft, self._home.caches / site.address.key)
+            # Freeing the old file's blocks can take longer than the capture. A torn cache fails its checksum.
+            file = self._home.make(self._home.caches) / site.address.key
+            try:
+                self._disk.overwrite(file, cache.dump())
+            except OSError:
+                self._disk.delete(file)
+                raise
 
     def obstacles(self, site: Site, edits: Sequence[Edit]) -> list[str]:
         return self._files(site).obstacles(edits)
@@ -148,5 +150,4 @@ class GitStages:
 
     def _temporary_files(self, record: OperationRecord) -> list[Path]:
         folders = [record.address.root / directory for directory in record.directories]
-        prepared = [each / name for each in folders for name in glob.glob(f".sandkeeper-{record.id}-*", root_dir=each)]
-        return [*prepared, self._home.caches / f"{record.id}.tmp"]
+        return [each / name for each in folders for name in glob.glob(f".sandkeeper-{record.id}-*", root_dir=each)]
