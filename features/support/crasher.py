@@ -61,9 +61,12 @@ class Crasher:
 def _serve():
     import git  # noqa: F401
 
+    from sandkeeper.adapters import speedups
     from sandkeeper.cli import checkpoints, cleanup, run  # noqa: F401
     from sandkeeper.cli.main import main
 
+    # The scenes are small, but must take the paths that large trees do.
+    speedups.threads = lambda directories: 2
     # Or each fork would copy most of this process's memory, at its first collection.
     gc.freeze()
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
