@@ -31,7 +31,7 @@ def of_all(statuses: Iterable[os.stat_result]) -> bytes:
 
 def trusted(status: os.stat_result, since_ns: int) -> bytes:
     """The stamp of a status taken after `since_ns`, or one that matches nothing."""
-    return _LAYOUT.pack(*_fields(status)) if _settles_at(status.st_ctime_ns) < since_ns else UNTRUSTED
+    return of(status) if _settles_at(status.st_ctime_ns) < since_ns else UNTRUSTED
 
 
 def may_be_mapped(fd: int) -> bool:

@@ -69,6 +69,8 @@ class SandboxRecord:
     status: SandboxStatus = SandboxStatus.CREATING
     base: str | None = None
     branch: str | None = None
+    # While HEAD and the index still have this version, nothing has been staged.
+    staging: str = ""
     identity: str = ""
     rescue: str | None = None
 

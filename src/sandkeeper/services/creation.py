@@ -137,9 +137,11 @@ class CreationService:
 
     def _build(self, record: SandboxRecord, blueprint: Blueprint, source: Site) -> SandboxRecord:
         with self.operations.begin(source) as operation:
-            self.filling.fill(operation, record, blueprint)
+            staging = self.filling.fill(operation, record, blueprint)
         check_interruption()
-        record = replace(record.to(SandboxStatus.ACTIVE), identity=self.ports.disk.identity(record.path))
+        record = replace(
+            record.to(SandboxStatus.ACTIVE), identity=self.ports.disk.identity(record.path), staging=staging
+        )
         self.ports.records.put(record)
         self.ports.records.touch(record.id, self.ports.clock.now())
         return record

@@ -37,7 +37,8 @@ class FillingService:
     work: WorkService
     commands: CommandService
 
-    def fill(self, operation: Operation, record: SandboxRecord, blueprint: Blueprint) -> None:
+    def fill(self, operation: Operation, record: SandboxRecord, blueprint: Blueprint) -> str:
+        """Gives the version of the sandbox's HEAD and index at its start."""
         ports, stage, source, checkpoint = self.ports, operation.stage, operation.site, blueprint.checkpoint
         site = replace(source, address=record.address, head=record.base)
         operation, is_checkout = replace(operation, site=site), record.kind is SandboxKind.WORKTREE
@@ -59,7 +60,7 @@ class FillingService:
             site = ports.repositories.refresh(site)
         if target or included or setup:
             files = self.checkpoints.including(stage, site, stage.snapshot(site, files), brought)
-        self.work.note_start(operation, site, files, pristine_index=is_checkout and not setup and not staged)
+        return self.work.note_start(operation, site, files, pristine_index=is_checkout and not setup and not staged)
 
     def _check_out(
         self, operation: Operation, record: SandboxRecord, source: Site, commit: str, warming: bool

@@ -19,14 +19,13 @@ class WorkService:
         self._operations = operations
         self._checkpoints = checkpoints
 
-    def note_start(self, operation: Operation, site: Site, files: Snapshot, *, pristine_index: bool) -> None:
-        """What a sandbox is made with is not work, even where it cannot be captured."""
+    def note_start(self, operation: Operation, site: Site, files: Snapshot, *, pristine_index: bool) -> str:
+        """What a sandbox is made with is not work, even where it cannot be captured. Gives its staging version."""
         ports = self._ports
         facts = {
             f"skipped:{each.path}": ports.disk.fingerprint(site.address.root / each.path) for each in files.skipped
         }
-        if not site.address.plain:
-            facts["staging"] = ports.inspector.staging_version(site)
+        staging = "" if site.address.plain else ports.inspector.staging_version(site)
         if not (site.address.plain or pristine_index):
             facts |= {f"staged:{path}": blob for path, blob in ports.inspector.staged(site).items()}
         start = self._checkpoints.commit(
@@ -34,6 +33,7 @@ class WorkService:
         )
         self._checkpoints.publish(operation, start, Series(site.address.space).ref(0, operation.id))
         self._checkpoints.remember(operation, site)
+        return staging
 
     def rescue(self, record: SandboxRecord, site: Site) -> tuple[str | None, tuple[str, ...]]:
         """Save the work, or refuse. Gives the rescue, if there was work, and the paths that are not in it."""
@@ -93,7 +93,7 @@ class WorkService:
         inspector, facts = self._ports.inspector, start.facts if start else {}
         if inspector.submodule_commits(site, start.tree if start else None):
             raise RefusedError("One of its submodules has commits that exist nowhere else.", _SAVE_BY_HAND)
-        untouched = (version := inspector.staging_version(site)) and version == facts.get("staging")
+        untouched = start and record.staging and record.staging == inspector.staging_version(site)
         staged_only = not untouched and any(
             blob not in (facts.get(f"staged:{path}"), stage.blob_at(site, path))
             for path, blob in inspector.staged(site).items()

@@ -134,7 +134,10 @@ def _which(path: str | None) -> str:
 
 @cache
 def _git(program: str) -> Any:
-    """GitPython is slow to import, and fails to when there is no git, so that waits for the first call."""
+    """GitPython is slow to import, and fails to when there is no git, so that waits for the first call.
+
+    Each `program` that is found on PATH has its version checked once.
+    """
     try:
         from git import Git
 
