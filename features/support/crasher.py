@@ -12,10 +12,12 @@ import os
 import select
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import NamedTuple
 
 _PR_SET_CHILD_SUBREAPER = 36
@@ -61,12 +63,17 @@ class Crasher:
 def _serve():
     import git  # noqa: F401
 
+    from sandkeeper import keeper
     from sandkeeper.adapters import speedups
     from sandkeeper.cli import checkpoints, cleanup, run  # noqa: F401
     from sandkeeper.cli.main import main
+    from sandkeeper.testing import FakeIds
 
     # The scenes are small, but must take the paths that large trees do.
     speedups.threads = lambda directories: 2
+    # The same ids and the same time in each run, so that like outcomes are alike to the byte.
+    moment = time.time() + 3600
+    keeper.RandomIds, keeper.SystemClock = FakeIds, lambda: SimpleNamespace(now=lambda: moment)
     # Or each fork would copy most of this process's memory, at its first collection.
     gc.freeze()
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
