@@ -99,7 +99,8 @@ class GitInspector:
     def _reflog(self, site: Site) -> list[str]:
         # Git will not walk the reflog of a HEAD that is on an unborn branch, so it is got at in other ways.
         if site.reftable:
-            args = ("rev-list", "--no-walk", "--single-worktree", "--reflog")
+            # Without `--stdin`, having no reflog at all is a usage error.
+            args = ("rev-list", "--no-walk", "--single-worktree", "--reflog", "--stdin")
             ours, shared = (self._git.run(each, *args) for each in (site, site.at(site.address.repository())))
             return list(set(ours.decode().split()) - set(shared.decode().split()))
         log = site.address.git_dir / "logs/HEAD"
