@@ -12,7 +12,7 @@ from sandkeeper import Keeper
 # Gc says one of these, and succeeds, whenever anybody changes a ref that it is packing.
 _GC_MET_A_CHANGE = (
     r"error: cannot lock ref '(\S+)': unable to resolve reference '\1'\n"
-    r"|error: unable to compact stack: data (concurrently modified|is locked)\nerror: [^\n]*pack-refs[^\n]*\n"
+    r"|(error: unable to compact stack: data (concurrently modified|is locked)\n)?error: [^\n]*pack-refs[^\n]*\n"
 )
 keeper, source = Keeper(), Path("repo")
 

@@ -10,6 +10,7 @@ Feature: Long histories and large crowds
 
     @op_create @op_run @op_checkpoint @op_restore @op_apply @op_remove @op_purge
     Scenario: A crowd meets no error and no deadlock, and nothing grows
+      Given the user runs `git config reftable.lockTimeout 10000`
       When sixteen processes run whole lifecycles, beside two purge loops and a user who commits and runs gc
       Then every one of their files is in a rescue
       And nothing is left behind
