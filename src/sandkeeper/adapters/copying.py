@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandkeeper.adapters import speedups
+from sandkeeper.adapters.capture.pack import object_id
 from sandkeeper.adapters.parallel import for_each
 from sandkeeper.domain.checkpoint import Skipped, SkipReason
 from sandkeeper.domain.interruption import check_interruption
@@ -36,7 +37,7 @@ class _Batch(NamedTuple):
 class TreeCopy:
     def __init__(self, source: Path, target: Path, hash_name: str, avoid: Path) -> None:
         self._source, self._target = os.fsencode(f"{source}/"), os.fsencode(f"{target}/")
-        self._avoid, self._hash = os.fsencode(avoid), getattr(hashlib, hash_name)
+        self._avoid, self._hash_name = os.fsencode(avoid), hash_name
         self._skipped: list[Skipped] = []
         self._blobs: dict[bytes, bytes] = {}
         self._clones = True
@@ -101,7 +102,7 @@ class TreeCopy:
         if self._clones or not speedups.native:
             return False
         if (data := speedups.native.copy_small(self._source + path, folder, name)) is not None:
-            self._blobs[path] = self._hash(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).digest()
+            self._blobs[path] = object_id(self._hash_name, b"blob", data)
         return data is not None
 
     def _copy(self, path: bytes) -> None:
@@ -161,8 +162,8 @@ class TreeCopy:
 
     def _copy_bytes(self, reader: int, writer: int, status: os.stat_result) -> bytes:
         """Gives the file's blob id, which spares the capture that follows from reading it again."""
-        size, offset = status.st_size, 0
-        digest, sparse = self._hash(b"blob %d\0" % size, usedforsecurity=False), status.st_blocks * 512 < size
+        size, offset, sparse = status.st_size, 0, status.st_blocks * 512 < status.st_size
+        digest = hashlib.new(self._hash_name, b"blob %d\0" % size, usedforsecurity=False)
         while offset < size and (chunk := os.pread(reader, min(1 << 20, size - offset), offset)):
             if sparse and not chunk.strip(b"\0"):
                 os.ftruncate(writer, offset + len(chunk))
@@ -171,7 +172,7 @@ class TreeCopy:
             digest.update(chunk)
             offset += len(chunk)
             check_interruption()
-        return bytes(digest.digest())
+        return digest.digest()
 
 
 def _clonefile(source: bytes, target: bytes) -> bool:  # pragma: no cover
