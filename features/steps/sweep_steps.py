@@ -47,11 +47,8 @@ def _sweep(context, name, count, trial):
     if is_whole(world):
         steps_to_try = itertools.count(1)
     else:
-        if count.__qualname__ not in scene.counts:
-            scene.reset()
-            scene.counts[count.__qualname__] = count()
         # The count varies a little from run to run, with the hashes and the clock.
-        steps_to_try = sample_of(world, f"{scene.name} {name}", scene.counts[count.__qualname__] * 8 // 10, 1)
+        steps_to_try = sample_of(world, f"{scene.name} {name}", count() * 8 // 10, 1)
     for n in steps_to_try:
         if (steps := attempt(n)) is not None:
             assert_that(steps, less_than(n), "The fault did not fire")
@@ -94,11 +91,7 @@ def through_the_fakes(context, fault):
             chance.choice([*vocabulary.FAULTS.values()])(recovery, "*", chance.randint(1, 100))
         aftermath.recover(scene, files, recovery)
 
-    def count():
-        scene.operation.call(Keeper(wrap=(faults := Faults())), context.world)
-        return len(faults.calls)
-
-    _sweep(context, f"a call {fault}", count, trial)
+    _sweep(context, f"a call {fault}", lambda: scene.calls, trial)
 
 
 @then("the guarantees hold when, at any change to the disk, {blow}")
@@ -124,7 +117,7 @@ def for_real(context, blow):
         aftermath.recover(scene, files)
         return None if fired else run.changes
 
-    _sweep(context, blow, lambda: crasher.run(scene.arguments).changes, trial)
+    _sweep(context, blow, lambda: scene.changes, trial)
 
 
 @then("a power cut at no instant leaves a ref without its objects, or a change without its rescue or undo")

@@ -162,7 +162,7 @@ class Scene:
         self._saved = world.scratch.with_name(f"{world.scratch.name}-saved")
         world.cleanups.callback(shutil.rmtree, self._saved)
         self._copy(world.scratch, self._saved)
-        self.new, self.states, self.counts = self.old, set(), {}
+        self.new, self.states = self.old, set()
         if self.operation.rewrites:
             self.operation.call(Keeper(), world)
             self.new = disk.files(world.source)
@@ -170,6 +170,19 @@ class Scene:
     @cached_property
     def crasher(self):
         return Crasher(self.world)
+
+    @cached_property
+    def calls(self):
+        """How many calls to ports the operation makes when nothing goes wrong."""
+        self.reset()
+        self.operation.call(Keeper(wrap=(faults := Faults())), self.world)
+        return len(faults.calls)
+
+    @cached_property
+    def changes(self):
+        """How many changes to the disk the real command makes."""
+        self.reset()
+        return self.crasher.run(self.arguments).changes
 
     @property
     def arguments(self):
