@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sysconfig
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, nullcontext, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -15,6 +15,7 @@ from behave import given, step, when
 from hamcrest import assert_that
 from support import disk, vocabulary
 from support.matchers import exited_with
+from support.privileges import unprivileged
 from support.shell import perform, run
 from support.world import FILES
 
@@ -79,8 +80,12 @@ def everything_is_on(context, size):
 def no_privileges(context):
     """Root loses its power to ignore permissions."""
     if os.geteuid() == 0:
-        this_machine_can_run(context, "setpriv --bounding-set=-dac_override true")
-        context.world.launcher = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"]
+        context.world.privileges = unprivileged
+        try:
+            with unprivileged():
+                pass
+        except OSError as error:
+            context.scenario.skip(f"Root cannot give up its privileges on this machine: {error}")
 
 
 @given("sandkeeper is installed {which:w} its C extension")
@@ -137,7 +142,8 @@ def tries(context, place, line, stdin=b""):
     if "$RESCUE" in line:
         os.environ["RESCUE"] = world.rescue()[0]
     ours = "sandkeeper " in line
-    world.result = perform(line, place(world), world.launcher if ours else (), stdin)
+    with world.privileges() if ours else nullcontext():
+        world.result = perform(line, place(world), stdin)
     if undo := re.search(rb'(?:sandkeeper restore |"undo": ")(\w+)', world.result.stderr + world.result.stdout):
         os.environ["UNDO"] = undo[1].decode()
     if ours:

@@ -40,30 +40,30 @@ def git(cwd, *args, raw=False):
     return result.stdout if raw else os.fsdecode(result.stdout).strip()
 
 
-def perform(line, cwd, launcher=(), stdin=b""):
+def perform(line, cwd, stdin=b""):
     """Run a line. A lone sandkeeper command runs in this process, which spares the start of a Python.
 
     So does one in a row of commands that share nothing of the shell's.
     """
     parts = [part.strip() for part in _UP_TO_A_SEMICOLON.findall(line)]
-    if launcher or "sandkeeper " not in line or "$(" in line or not all(map(_STATELESS.match, parts)):
+    if "sandkeeper " not in line or "$(" in line or not all(map(_STATELESS.match, parts)):
         parts = [line]
     out = err = b""
     for part in parts:
-        result = _perform_one(part, cwd, launcher, stdin)
+        result = _perform_one(part, cwd, stdin)
         out, err = out + result.stdout, err + result.stderr
         if result.returncode:
             break
     return subprocess.CompletedProcess(line, result.returncode, out, err)
 
 
-def _perform_one(line, cwd, launcher, stdin):
+def _perform_one(line, cwd, stdin):
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     words = list(lexer)
     simple = "$(" not in line and not any(word and not word.strip("();<>|&") for word in words)
-    if launcher or not simple or words[0] != "sandkeeper" or "run" in words:
-        return run([*launcher, "sh", "-ec", line], cwd, input=stdin)
+    if not simple or words[0] != "sandkeeper" or "run" in words:
+        return run(["sh", "-ec", line], cwd, input=stdin)
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
     real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin))
     try:

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class World:
         self.clock, self.faults, self.adapters = FakeClock(), Faults(), {}
         self.boxes, self.box, self.noted, self.git_state = {}, None, {}, None
         self.result = self.error = self.report = self.defect = self.symptom = self.failure = None
-        self.launcher, self.crashed = [], False
+        self.privileges, self.crashed = nullcontext, False
 
     def _isolate(self):
         for name in [name for name in os.environ if not name.startswith(_INHERITED)]:
