@@ -103,7 +103,7 @@ Feature: The gate passes only a run that proved something
           Scenario: S
             When it terminates the gate
         """
-      When the gate runs
+      When the gate runs in a process of its own
       Then the gate's command exits with 1, saying "interrupted"
       And the gate leaves no verdict
 

@@ -6,12 +6,11 @@ import signal
 import subprocess
 import sys
 import tomllib
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from io import StringIO
 from pathlib import Path
 
 from behave import given, then, when
 from hamcrest import assert_that, contains_string, empty, equal_to, has_entries, has_item, not_
+from support.shell import call, decoded
 
 from sandkeeper.conform.command import main
 from sandkeeper.conform.driver import SHIPPED
@@ -57,9 +56,7 @@ def write_program(context, path):
 @when('conform runs with "{arguments}"')
 def run_conform(context, arguments):
     """In this process, in the driver's directory."""
-    with chdir(context.scratch), redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
-        code = main(shlex.split(arguments))
-    context.conform = subprocess.CompletedProcess(arguments, code, out.getvalue(), err.getvalue())
+    context.conform = decoded(call(main, shlex.split(arguments), context.scratch))
 
 
 @when('conform runs without {missing:w} and with "{arguments}"')

@@ -22,6 +22,9 @@ from hamcrest import (
 )
 from support.suites import BEHAVE, DOCS, GATE, suite
 
+from sandkeeper.cli.main import main
+from sandkeeper.gate.docs.__main__ import main as document
+
 
 @given('the suite has the file "{path}":')
 def write_file(context, path):
@@ -60,7 +63,12 @@ def move_file(context, path, target):
 @when("the gate runs")
 @when('the gate runs with "{arguments}"')
 def run_gate(context, arguments=""):
-    suite(context).run([*GATE, *shlex.split(arguments)])
+    suite(context).call(main, ["gate", *shlex.split(arguments)])
+
+
+@when("the gate runs in a process of its own")
+def run_gate_apart(context):
+    suite(context).run(GATE)
 
 
 @when('the gate runs without {missing} and with "{arguments}"')
@@ -87,7 +95,12 @@ def run_behave(context, arguments):
 @when('the suite is documented with "{arguments}"')
 def run_docs(context, arguments):
     """Runs `python -m sandkeeper.gate.docs`."""
-    suite(context).run([*DOCS, *shlex.split(arguments)])
+    words = shlex.split(arguments)
+    # That page loads the suite's steps, which would join those of this process.
+    if "steps" in words:
+        suite(context).run([*DOCS, *words])
+    else:
+        suite(context).call(document, words)
 
 
 @then("the gate's command exits with {code:d}")

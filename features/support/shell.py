@@ -64,17 +64,32 @@ def _perform_one(line, cwd, stdin):
     simple = "$(" not in line and not any(word and not word.strip("();<>|&") for word in words)
     if not simple or words[0] != "sandkeeper" or "run" in words:
         return run(["sh", "-ec", line], cwd, input=stdin)
-    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8") for _ in range(2))
+    return call(main, [os.path.expandvars(word) for word in words[1:]], cwd, stdin)
+
+
+def call(program, arguments, cwd, stdin=b""):
+    """Like `run`, for a command's `main` function, in this process. Its output can be handed to a child."""
     real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin))
-    try:
-        with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
-            code = main([os.path.expandvars(word) for word in words[1:]])
-    except SystemExit as exit:
-        code = exit.code
-    finally:
-        sys.stdin = real_stdin
-    out.flush()
-    return subprocess.CompletedProcess(line, code, out.buffer.getvalue(), err.buffer.getvalue())
+    with _file_in_memory() as out, _file_in_memory() as err:
+        try:
+            with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
+                code = program(arguments)
+        except SystemExit as exit:
+            code = exit.code
+        finally:
+            sys.stdin = real_stdin
+        for file in (out, err):
+            file.seek(0)
+        return subprocess.CompletedProcess(arguments, code, out.buffer.read(), err.buffer.read())
+
+
+def _file_in_memory():
+    return open(os.memfd_create("output"), "w+", encoding="utf-8")
+
+
+def decoded(result):
+    result.stdout, result.stderr = (each.decode(errors="replace") for each in (result.stdout, result.stderr))
+    return result
 
 
 def descendants(pid):

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from support.shell import call, decoded
+
 GATE = [sys.executable, "-m", "sandkeeper", "gate"]
 DOCS = [sys.executable, "-m", "sandkeeper.gate.docs"]
 BEHAVE = [sys.executable, "-m", "behave"]
@@ -90,6 +92,10 @@ class Suite:
 
     def run(self, command: list[str], **options) -> None:
         self.last = subprocess.run(command, cwd=self.root, capture_output=True, errors="replace", **options)
+
+    def call(self, main, arguments: list[str]) -> None:
+        """In this process, which spares the start of a Python."""
+        self.last = decoded(call(main, arguments, self.root))
 
     @property
     def said(self) -> str:
