@@ -3,12 +3,15 @@
 import json
 import os
 import re
-import stat
 from pathlib import Path
 
 from support.shell import git
 
 RESCUES = "refs/sandkeeper/*/rescue-*"
+_LITTER = re.compile(
+    r"sandkeeper-[^/]*|.*\.lock|packed-refs\.new"
+    r"|objects/((?!(..|info|pack)$)[^/]+|[^/]+/tmp_[^/]*|pack/\.tmp[^/]*)"
+)
 
 
 def write(path, data):
@@ -16,18 +19,43 @@ def write(path, data):
     path.write_bytes(data)
 
 
+def _walk(folder, prefix="", without=None):
+    """Each entry under `folder`, with its relative path. Far quicker than pathlib, which counts in a sweep."""
+    try:
+        entries = [entry for entry in os.scandir(folder) if entry.name != without]
+    except OSError:
+        return
+    for entry in entries:
+        yield prefix + entry.name, entry
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path, f"{prefix}{entry.name}/", without)
+
+
+def _read(path):
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
 def files(root):
     """Each file's bytes and executable bit, and each link's target, outside any `.git`."""
     found = {}
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(folder, name) for name in (*folders, *names) if name != ".git"):
-            mode, name = path.lstat().st_mode, str(path.relative_to(root))
-            if stat.S_ISLNK(mode):
-                found[name] = ("link", os.fsencode(os.readlink(path)))
-            elif stat.S_ISREG(mode):
-                found[name] = ("executable" if mode & 0o100 else "file", path.read_bytes())
+    for name, entry in _walk(root, without=".git"):
+        if entry.is_symlink():
+            found[name] = ("link", os.fsencode(os.readlink(entry)))
+        elif entry.is_file():
+            found[name] = ("executable" if entry.stat().st_mode & 0o100 else "file", _read(entry))
     return found
+
+
+def _refs(git_dir):
+    """Where each ref points. Git is asked unless every one is a plain file."""
+    if not any(os.path.exists(f"{git_dir}/{name}") for name in ("packed-refs", "reftable", "commondir")):
+        loose = [(name, entry) for name, entry in _walk(f"{git_dir}/refs", "refs/") if not entry.is_dir()]
+        found = {name: os.fsdecode(_read(entry)).strip() for name, entry in loose}
+        if all(re.fullmatch("[0-9a-f]{40,64}", value) and not name.endswith(".lock") for name, value in found.items()):
+            return found
+    listing = git(git_dir, "--git-dir=.", "for-each-ref", "--format=%(refname) %(objectname)")
+    return dict(line.split() for line in listing.splitlines())
 
 
 def everything(root):
@@ -45,9 +73,8 @@ def git_state(root):
         where = git(root, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
         own, common = map(Path, where.split("\n"))
     paths = [own / "index", own / "HEAD", *own.glob("sharedindex.*"), common / "config", *common.glob("hooks/*")]
-    refs = git(root, "for-each-ref", "--format=%(refname) %(objectname)").splitlines()
     state = {path.name: path.read_bytes() for path in paths if path.is_file()}
-    return state | dict(ref.split() for ref in refs if not ref.startswith("refs/sandkeeper/"))
+    return state | {ref: value for ref, value in _refs(own).items() if not ref.startswith("refs/sandkeeper/")}
 
 
 def kept_sandboxes(state):
@@ -74,13 +101,11 @@ def leftovers(scratch, live):
 
 
 def _litter_in(git_dir, ids):
-    found = [*git_dir.glob("sandkeeper-*"), *git_dir.glob("**/*.lock"), *git_dir.glob("packed-refs.new")]
+    found = [git_dir / name for name, _ in _walk(git_dir) if _LITTER.fullmatch(name)]
     found += [path for path in git_dir.glob("worktrees/*") if _is_for_a_dead_sandbox(path, ids)]
-    found += [path for path in git_dir.glob("objects/*") if not re.fullmatch("..|info|pack", path.name)]
-    found += [*git_dir.glob("objects/*/tmp_*"), *git_dir.glob("objects/pack/.tmp*")]
     found += [path for path in git_dir.glob("objects/pack/*.pack") if not path.with_suffix(".idx").exists()]
     found += [path for path in git_dir.glob("refs/sandkeeper/*") if path.is_dir() and not any(path.iterdir())]
-    for ref in git(git_dir, "--git-dir=.", "for-each-ref", "--format=%(refname)", "refs/sandkeeper").splitlines():
+    for ref in (ref for ref in _refs(git_dir) if ref.startswith("refs/sandkeeper/")):
         _, _, space, name = ref.split("/")
         if name.startswith(("0000000000-", "applied-")) and space not in ids:
             found.append(git_dir / ref)
