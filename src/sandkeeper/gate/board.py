@@ -27,9 +27,10 @@ class Board:
         return (self.directory / "stop").exists()
 
     def post(self, worker: str, event: str, **details: Any) -> None:
+        """`details` may hold dataclasses."""
         # Opened each time, so nothing waits in a buffer when a step ends the process.
         with (self.directory / f"{worker}.events").open("a") as events:
-            events.write(json.dumps({"event": event, **details}) + "\n")
+            events.write(json.dumps({"event": event, **details}, default=vars) + "\n")
 
     def events(self, worker: str) -> list[dict[str, Any]]:
         path = self.directory / f"{worker}.events"

@@ -11,7 +11,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,7 @@ class Worker:
         self.left_out = {ours.id for each, ours in self.described.items() if not each.should_run(config)}
         self.post(
             "plan",
-            scenarios=[asdict(each) for each in self.described.values() if each.id not in self.left_out],
+            scenarios=[each for each in self.described.values() if each.id not in self.left_out],
             directory=os.path.relpath(config.base_dir),
             language=config.lang,
             options=self.options(),
@@ -86,7 +86,7 @@ class Worker:
         if not self.is_mine(ours.id, scenario, runner.config):
             scenario.skip()
             return False
-        self.post("start", scenario=asdict(ours))
+        self.post("start", scenario=ours)
         earlier, self.mishaps = self.mishaps, []
         started = time.monotonic()
         run(scenario, runner)
@@ -100,7 +100,7 @@ class Worker:
             output=scenario.captured.make_output() if outcome.is_red else "",
             seconds=round(time.monotonic() - started, 3),
         )
-        self.post("result", scenario=asdict(result))
+        self.post("result", scenario=result)
         if outcome.is_red and runner.config.stop:
             self.board.stop()
         return outcome.is_red
