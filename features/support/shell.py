@@ -7,7 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 from hamcrest import assert_that
@@ -68,9 +68,9 @@ def _perform_one(line, cwd, stdin):
 
 
 def call(program, arguments, cwd, stdin=b""):
-    """Like `run`, for a command's `main` function, in this process. Its output can be handed to a child."""
+    """Like `run`, for a command's `main` function, in this process."""
     real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin))
-    with _file_in_memory() as out, _file_in_memory() as err:
+    with _capturing(1) as out, _capturing(2) as err:
         try:
             with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
                 code = program(arguments)
@@ -83,8 +83,15 @@ def call(program, arguments, cwd, stdin=b""):
         return subprocess.CompletedProcess(arguments, code, out.buffer.read(), err.buffer.read())
 
 
-def _file_in_memory():
-    return open(os.memfd_create("output"), "w+", encoding="utf-8")
+@contextmanager
+def _capturing(descriptor):
+    """A file in its place, so that what a child writes there is seen too."""
+    with open(os.memfd_create("output"), "w+", encoding="utf-8") as file, open(os.dup(descriptor), "wb") as real:
+        os.dup2(file.fileno(), descriptor)
+        try:
+            yield file
+        finally:
+            os.dup2(real.fileno(), descriptor)
 
 
 def decoded(result):
