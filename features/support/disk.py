@@ -9,7 +9,7 @@ from support.shell import git
 
 RESCUES = "refs/sandkeeper/*/rescue-*"
 _LITTER = re.compile(
-    r"sandkeeper-[^/]*|.*\.lock|packed-refs\.new"
+    r"sandkeeper-[^/]*|(?s:.*)\.lock|packed-refs\.new"
     r"|objects/((?!(..|info|pack)$)[^/]+|[^/]+/tmp_[^/]*|pack/\.tmp[^/]*)"
 )
 
@@ -60,8 +60,8 @@ def _refs(git_dir):
 
 def everything(root):
     """Every path's stamps, so that any change at all shows."""
-    paths = [Path(folder, name) for folder, folders, names in os.walk(root) for name in (*folders, *names)]
-    return {str(path): (path.lstat().st_ino, path.lstat().st_ctime_ns) for path in paths}
+    stamps = {entry.path: os.lstat(entry) for _, entry in _walk(root)}
+    return {path: (stamp.st_ino, stamp.st_ctime_ns) for path, stamp in stamps.items()}
 
 
 def git_state(root):
