@@ -6,9 +6,9 @@ import re
 import shlex
 import signal
 import subprocess
-import sys
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 from hamcrest import assert_that
 
@@ -69,15 +69,12 @@ def _perform_one(line, cwd, stdin):
 
 def call(program, arguments, cwd, stdin=b""):
     """Like `run`, for a command's `main` function, in this process."""
-    real_stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(stdin))
-    with _capturing(1) as out, _capturing(2) as err:
+    with patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))), _capturing(1) as out, _capturing(2) as err:
         try:
             with chdir(cwd), redirect_stdout(out), redirect_stderr(err):
                 code = program(arguments)
         except SystemExit as exit:
             code = exit.code
-        finally:
-            sys.stdin = real_stdin
         for file in (out, err):
             file.seek(0)
         return subprocess.CompletedProcess(arguments, code, out.buffer.read(), err.buffer.read())
