@@ -3,7 +3,6 @@ Feature: A land leaves out applied work, once a sync has been undone
   The work is still in the user's files, but is not committed, and the land does not say so.
   Found by the hunt, in history 592 of seed 209.
 
-  @tdd_expected_fail
   Scenario: Part of the work is applied, and a sync is undone
     Given a repository
     And every command is watched

@@ -80,19 +80,37 @@ def _read_marks(operation: Operation) -> tuple[list[Checkpoint], set[str]]:
     listed = operation.refs.marks(operation.workspace)
     log = operation.refs.log(operation.workspace) if any(mark.label == Mark.SYNCED for mark in listed) else []
     taken_back = undone(log)
-    # A sync whose HEAD went back too has left no trace.
-    rewound = {entry.undoes for entry in log if entry.tip}
+    # A sync has left no trace if HEAD is back where it was too, or never moved.
+    heads = {entry.commit: entry.head for entry in log}
+    rewound = {entry.undoes for entry in log if entry.undoes and (entry.tip or entry.head == heads.get(entry.undoes))}
     void = taken_back & {entry.operation for entry in log if entry.commit in rewound}
-    marks = []
-    for mark in listed:
-        if mark.operation in void:
+    marks: list[Checkpoint] = []
+    follows_undone = False
+    for mark in reversed([mark for mark in listed if mark.operation not in void]):
+        if mark.label != Mark.SYNCED:
+            marks.append(mark)
             continue
-        if mark.label == Mark.SYNCED and mark.after:
-            # The source's files had some of the work already. One ref notes both, so no kill can part them.
-            applied = replace(mark, label=Mark.PARTLY_APPLIED, commits=(), unresolved=())
-            marks.append(replace(applied, commit=mark.after, previous=mark.commit, after=None))
-        marks.append(mark)
-    return marks, taken_back
+        is_undone = mark.operation in taken_back
+        if mark.after and not (is_undone and follows_undone):
+            marks += _parted(operation, mark, is_undone)
+        else:
+            marks.append(mark)
+        follows_undone = is_undone
+    return marks[::-1], taken_back
+
+
+def _parted(operation: Operation, sync: Checkpoint, is_undone: bool) -> tuple[Checkpoint, Checkpoint]:
+    """Tell a sync from the work that the source's files had already. One ref notes both, so no kill can part them."""
+    applied = replace(sync, label=Mark.PARTLY_APPLIED, commits=(), unresolved=(), after=None)
+    if not is_undone:
+        return sync, replace(applied, commit=str(sync.after), previous=sync.commit)
+    # The baseline from before the sync has the applied work in it too.
+    unlanded = operation.merging.merge_preferring_theirs(
+        *map(operation.commits.tree_of, (sync.after, sync.previous, sync.commit))
+    )
+    before = operation.transaction.commit(Snapshot(unlanded))
+    applied = replace(applied, commit=str(sync.previous), previous=before, operation=None)
+    return replace(sync, previous=before), applied
 
 
 def _infer_anchor(operation: Operation, rescue: Checkpoint, snapshot: Snapshot) -> Anchor:
