@@ -2,17 +2,21 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 import tempfile
 import tomllib
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from harness import Harness
 from mutants import choose_cases, draw, note_oddness, places
+from traces import trace_all
 
 HERE = Path(__file__).resolve().parent
 REPORTS = HERE.parents[1] / "reports"
@@ -61,34 +65,43 @@ def judge(harness, traces, mutant, cap):
     return "survived", None
 
 
+def row_for(harness, traces, cap, dead, mutant):
+    """Judge a mutant, unless it is among the `dead` of an earlier run."""
+    was, now = mutant.change()
+    if row := dead.get((mutant.file, mutant.line, now)):
+        return row
+    verdict, case = judge(harness, traces, mutant, cap)
+    change = f"\n    - {was}\n    + {now}" if verdict in ("survived", "undecided") else ""
+    print(f"{verdict} {mutant.file}:{mutant.line} {case or ''}{change}", flush=True)
+    return {"file": mutant.file, "line": mutant.line, "was": was, "now": now, "verdict": verdict, "by": case}
+
+
 def main():
     parser = argparse.ArgumentParser(prog="make mutate", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="another sample (default: 1)")
     parser.add_argument("--size", type=int, default=200, help="mutants to draw (default: 200)")
     parser.add_argument("--cap", type=int, default=100, help="the most cases to run for a mutant (default: 100)")
     parser.add_argument("--again", action="store_true", help="run only those that this seed's last run did not kill")
+    parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)), help="default: one for each core")
     options = parser.parse_args()
-    report, rows = REPORTS / f"mutation-{options.seed}.json", []
+    report = REPORTS / f"mutation-{options.seed}.json"
     if options.again and not report.exists():
         parser.error(f"There is no {report} to go by.")
     earlier = json.loads(report.read_text()) if options.again else []
     dead = {(row["file"], row["line"], row["now"]): row for row in earlier if row["verdict"] == "killed"}
 
-    with tempfile.TemporaryDirectory(prefix="sandkeeper-mutation-") as work:
+    with (
+        tempfile.TemporaryDirectory(prefix="sandkeeper-mutation-") as work,
+        ThreadPoolExecutor(options.workers) as pool,
+    ):
         harness = Harness(HERE.parents[1], Path(work))
-        traces, found = harness.trace(REPORTS / "mutation-traces"), places(harness.copy)
+        traces = trace_all(harness, REPORTS / "mutation-traces", pool)
+        found = places(harness.copy)
         print(f"{len(traces)} cases pass without a mutant. There are {len(found)} places to mutate.", flush=True)
         note_oddness(traces)
-        killers = set()
-        for number, mutant in enumerate(islice(draw(harness.copy, found, options.seed), options.size), 1):
-            was, now = mutant.change()
-            if not (row := dead.get((mutant.file, mutant.line, now))):
-                verdict, case = judge(harness, traces, mutant, options.cap)
-                row = {"file": mutant.file, "line": mutant.line, "was": was, "now": now, "verdict": verdict, "by": case}
-                killers |= {case} & traces.keys()
-                change = f"\n    - {was}\n    + {now}" if verdict in ("survived", "undecided") else ""
-                print(f"{number} {verdict} {mutant.file}:{mutant.line} {case or ''}{change}", flush=True)
-            rows.append(row)
+        mutants = islice(draw(harness.copy, found, options.seed), options.size)
+        rows = list(pool.map(partial(row_for, harness, traces, options.cap, dead), mutants))
+        killers = {row["by"] for row in rows if row not in earlier} & traces.keys()
         report.write_text(json.dumps(rows, indent=1) + "\n")
         for run in runs(harness, traces, sorted(killers)):
             if run.code != 0:
