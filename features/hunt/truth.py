@@ -5,6 +5,8 @@ A sandbox's target, if it has one, stands in for the source.
 Where the manual allows two results, both are allowed here.
 """
 
+import re
+
 from hunt.moves import AGENTS_LINES, AGENTS_PATHS, BLURS, CROSSES, SHARED_FILE, TANGLES, doubt_of
 from hunt.witness import MOVERS
 from support.shell import git
@@ -52,6 +54,13 @@ class Case:
         """A stash does not take back work that has moved."""
         stashes = [at for at, text in enumerate(self.told) if text == "the agent stashes all changes"]
         return any(f"`{each.line}`" in " ".join(self.told[:at]) for at in stashes for each in self.moved)
+
+    @property
+    def is_over_a_stale_pointer(self):
+        """As under git, a land leaves a submodule's checkout as it was, and the user's `git add -A` commits that."""
+        lands = [each.after.source.head for each in self.moved if each.verb == "land"]
+        pointers = {self.twin.parts(head).get(("lib", 0)) for head in (*lands[-1:], self.source.head)}
+        return len(pointers) > 1 and re.findall("^conflict: (.*)", self.act.result.said, re.MULTILINE) == ["lib"]
 
     def moves_work(self, *codes):
         act = self.act
@@ -188,7 +197,7 @@ def conflicts_are_real(witness, told):
     case = Case(witness, told)
     if case.moves_work(4):
         by_git = case.is_first and case.twin.is_clean(case.source) and case.doubt != BLURS and all(case.gits_answers())
-        by_owners = case.doubt < TANGLES and not case.was_given
+        by_owners = case.doubt < TANGLES and not case.was_given and not case.is_over_a_stale_pointer
         ignored = case.in_files and any(map(case.is_hidden, AGENTS_PATHS[:4]))
         if not ignored and not any('"build/7"' in text for text in told):
             assert not (by_git or by_owners), f"Nobody's edits meet, but it said:\n{case.act.result.said}"

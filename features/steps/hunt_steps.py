@@ -72,7 +72,9 @@ def the_companion_ends(context, killed=None):
 
 @step("the user moves the source, and has git repair its worktrees")
 def moves_the_source(context):
+    """Git does not repair the submodules of a worktree, so no sandbox may have one."""
     story = context.story
+    assert not any((box / ".gitmodules").exists() for box in story.boxes.values()), "A sandbox has a submodule"
     story.move_source(story.source.rename(story.source.with_name(f"{story.source.name}-moved")))
     sh("git worktree repair", story.source)
     story.user("sandkeeper checkpoint")
