@@ -9,7 +9,18 @@ from parse_type import TypeBuilder
 from sandkeeper.domain.settings import parse_duration
 
 from support import scenes, sweeps
-from support.catalogues import bystanders, defects, events, habits, hosts, mishaps, programs, repositories, work
+from support.catalogues import (
+    bystanders,
+    commit_hooks,
+    defects,
+    events,
+    habits,
+    hosts,
+    mishaps,
+    programs,
+    repositories,
+    work,
+)
 
 
 def _typed(pattern, convert=str):
@@ -50,6 +61,7 @@ register_type(
     Mishap=_entry_of(mishaps.MISHAPS),
     Bystander=_entry_of(bystanders.BYSTANDERS),
     Tool=_entry_of(defects.TOOLS),
+    Hook=_entry_of(commit_hooks.HOOKS),
     Host=_one_of(hosts.HOSTS),
     Act=_entry_of(scenes.ACTS),
     Fault=_one_of(sweeps.FAULTS),

@@ -37,6 +37,12 @@ HABITS = {
     'links "latest" to "README.md"': "ln -s README.md latest",
     'takes back the edits to "src/lib.py"': "git checkout -q HEAD src/lib.py",
     'leaves the sparse checkout, and edits "far/f"': "test -e far/f || git sparse-checkout disable; echo x >> far/f",
+    'moves the line "fix" to the end of "src/app.py", and commits': (
+        f"grep -qx fix src/app.py; sed -i -e /^fix$/d -e '$a fix' src/app.py; {_COMMIT}"
+    ),
+    'commits the line "fix" in the middle of "src/app.py"': f"sed -i '7a fix' src/app.py; {_COMMIT}",
+    'commits the removal of the line "fix"': f"sed -i /^fix$/d src/app.py; {_COMMIT}",
+    "discards all uncommitted edits": "git checkout -q .",
     # Commits
     "stages all changes": "git add -A",
     "commits all changes": _COMMIT,
@@ -55,6 +61,10 @@ HABITS = {
     "rebases on the branch main": _or_abort("rebase", "rebase -q main"),
     "merges the branch main": _or_abort("merge", "merge -q --no-edit main"),
     "picks the last commit of main": _or_abort("cherry-pick", "cherry-pick main"),
+    "picks the sandbox's last commit": _or_abort("cherry-pick", "cherry-pick $(git -C $BOX rev-parse HEAD)"),
+    "reverts the last commit": _or_abort("revert", "revert --no-edit HEAD"),
+    "pushes all but the last commit": "git push -q origin HEAD~:main",
+    "pushes main": "git push -q origin main",
     "merges the sandbox's commits": _or_abort("merge", "merge -q --no-edit $(git -C $BOX rev-parse HEAD)"),
     "switches to a new branch": 'git switch -qc "topic-$GIT_AUTHOR_NAME"',
     "switches back to main": 'test "$(git branch --show-current)" != main; git switch -q main',
