@@ -2,7 +2,6 @@
 Feature: A hook that finds the project by its own path works on the source
   It saw the user's files, and not the work. What it staged there was committed in place of the agent's edits.
 
-  @tdd_expected_fail
   Scenario: The hook stages every edit
     Given a repository
     And the source has a pre-commit hook that goes to the project by its own path, and stages every edit
@@ -13,7 +12,6 @@ Feature: A hook that finds the project by its own path works on the source
       | message            | author | files      |
       | Change the library | User   | src/lib.py |
 
-  @tdd_expected_fail
   Scenario: The hook should refuse the work
     Given a repository
     And the source has a pre-commit hook that goes to the project by its own path, and refuses "BROKEN"

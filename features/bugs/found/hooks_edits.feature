@@ -2,7 +2,6 @@
 Feature: What a hook does to one commit spoils the work
   A line that a hook had moved outlived its deletion. A file that a hook unstaged counted as landed, and was not rescued.
 
-  @tdd_expected_fail
   Scenario: A hook moves a line that the agent later deletes
     Given a repository
     And a kept worktree sandbox "box" in which the agent commits the line "fix" in the middle of "src/app.py"
@@ -11,7 +10,6 @@ Feature: What a hook does to one commit spoils the work
     When the user runs `sandkeeper land box`
     Then "src/app.py" in the source has "fix" on no line
 
-  @tdd_expected_fail
   Scenario: A hook takes a file out of the commit
     Given a repository
     And a kept worktree sandbox "box" in which the agent writes "notes.md" and "plan.md"

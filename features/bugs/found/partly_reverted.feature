@@ -2,7 +2,6 @@
 Feature: A reverted commit is not work again, if its land had others
   The sandbox counted as merged, and had nothing to land.
 
-  @tdd_expected_fail
   Scenario: The user reverts one of two commits
     Given a repository
     And a kept worktree sandbox "box" in which the agent commits "notes.md"

@@ -2,7 +2,6 @@
 Feature: A commit that the user has cherry-picked lands again
   `git rebase` skips such a commit. If the user had since moved its lines, the land added them a second time.
 
-  @tdd_expected_fail
   Scenario: The user picks a fix, and then moves it
     Given a repository
     And a kept worktree sandbox "box" in which the agent commits "notes.md"

@@ -2,7 +2,6 @@
 Feature: The undo of a land is wrong about published commits
   It dropped a commit that had been pushed, and its hint reverted a teammate's commit too.
 
-  @tdd_expected_fail
   Scenario: Only the first of two commits was pushed
     Given a repository with a remote
     And a kept worktree sandbox "box" in which the agent commits "notes.md"
@@ -12,7 +11,6 @@ Feature: The undo of a land is wrong about published commits
     When the user tries `sandkeeper undo`
     Then it is refused, saying "revert --no-edit"
 
-  @tdd_expected_fail
   Scenario: The land came with a teammate's commit
     Given a repository with a remote
     And a kept worktree sandbox "box"

@@ -2,7 +2,6 @@
 Feature: A land takes away the user's uncommitted edit, after an undone apply
   The land took that edit for applied work that the agent had since taken back, and did not name the file.
 
-  @tdd_expected_fail
   Scenario: The agent discards the edit that a sync brought
     Given a repository
     And a kept worktree sandbox "box"

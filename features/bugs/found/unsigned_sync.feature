@@ -2,7 +2,6 @@
 Feature: A sync takes the signatures off the sandbox's commits
   `git rebase` signs them again.
 
-  @tdd_expected_fail
   Scenario: The user signs every commit
     Given a repository
     And the user signs every commit

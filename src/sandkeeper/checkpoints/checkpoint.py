@@ -33,6 +33,7 @@ class SkipReason(StrEnum):
     REJECTED = "git fsck would reject it"
     BORROWED = "a link into the source"
     DROPPED = "a merge driver dropped the sandbox's edit"
+    UNSTAGED = "a hook took the sandbox's edit out of the commit"
     OVERRULED = "a merge driver dropped the source's edit"
     HIDDEN = "git's status does not show this edit"
     RECASED = "git does not see a rename that changes only case, unless `git mv` makes it"
@@ -163,6 +164,7 @@ class Checkpoint:
     A rescue's `tip` has its files as its git saw them, if that differs.
 
     If an operation moved HEAD, its undo names the `branch`, and the `tip` to which that went from `head`.
+    A land's own commits stand on its undo's `foundation`.
 
     Each end of a `turn` has a note. The undo of `undo` names the step that it `undoes`, and any given `paths`.
 

@@ -13,12 +13,16 @@ from sandkeeper.domain.workspace import OpenWorkspace
 
 @dataclass(frozen=True)
 class HeadMove:
-    """`branch`, or a detached HEAD, goes from `old` to `new`. `index` has the index's tree before and after."""
+    """`branch`, or a detached HEAD, goes from `old` to `new`. `index` has the index's tree before and after.
+
+    The commits that the operation made stand `onto` a commit. Any between `old` and that are other people's.
+    """
 
     branch: str | None
     old: str | None
     new: str
     index: tuple[str, str]
+    onto: str | None = None
 
 
 def staged_after(operation: Operation, heads: HeadMover, old: str | None, tree: str, hint: str) -> tuple[str, str]:
@@ -61,10 +65,12 @@ def plan_way_back(operation: Operation, heads: HeadMover, undo: Checkpoint) -> H
         _check_gone(operation, undo)
         return None
     drops_commits = moved and not commits.is_ancestor(undo.tip, undo.head)
-    if drops_commits and undo.branch and heads.is_pushed(workspace, str(workspace.head), undo.branch):
-        raise RefusedError(
-            f"{undo.branch} has been pushed since that operation.", _way_to_revert(operation, undo, str(workspace.head))
-        )
+    if drops_commits and undo.branch:
+        tip = str(workspace.head)
+        oldest = next((each.id for each in commits.between(tip, None, undo.head, undo.foundation)), tip)
+        if heads.is_pushed(workspace, oldest, undo.branch):
+            message = f"A commit that the operation put on {undo.branch} has been pushed."
+            raise RefusedError(message, _way_to_revert(operation, undo, tip))
     index = staged_after(operation, heads, undo.tip, commits.tree_of(undo.head), "Commit or unstage that first.")
     return HeadMove(undo.branch, workspace.head, undo.head, index)
 
@@ -93,7 +99,12 @@ def _way_to_revert(operation: Operation, undo: Checkpoint, tip: str) -> str:
         return (
             f"Nothing was changed. To go back, dropping all the later commits too: {git} reset --keep {undo.head:.12}"
         )
-    return f"Nothing was changed. Take it back with new commits: {git} revert --no-edit {undo.head:.12}..{tip:.12}"
+    onto = undo.foundation or undo.head
+    own = operation.commits.between(tip, None, onto)
+    # Git stops at an empty commit.
+    filled = [each.id[:12] for each in reversed(own) if each.tree != operation.commits.tree_of(each.parent)]
+    named = " ".join(filled) if 0 < len(filled) < len(own) else f"{onto if own else undo.head:.12}..{tip:.12}"
+    return f"Nothing was changed. Take it back with new commits: {git} revert --no-edit {named}"
 
 
 def _git(workspace: OpenWorkspace) -> str:

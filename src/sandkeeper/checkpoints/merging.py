@@ -103,6 +103,7 @@ class Commits(Protocol):
     def between(self, head: str | None, foundation: str | None, *excluded: str | None) -> list[Commit]:
         """List what only `head` reaches, oldest first, without merges."""
 
+    def last_merge(self, head: str | None, *excluded: str | None) -> Commit | None: ...
     def count(self, head: str | None, *excluded: str | None) -> int: ...
     def touching(self, head: str | None, since: str | None, paths: Collection[str]) -> list[str]:
         """List the newest commits that changed these paths, and the oldest."""
@@ -114,7 +115,9 @@ class Commits(Protocol):
         """Say which of the paths that are asked of each checkpoint's commit its snapshot did not see."""
 
     def paths_touched(self, head: str, since: str) -> set[str]: ...
-    def has_revert(self, head: str | None, since: str | None) -> bool: ...
+    def paths_reverted(self, head: str | None, since: str | None) -> set[str]:
+        """Give the paths touched by the commits whose message is that of `git revert`."""
+
     def with_tree(self, tree: str, *heads: str | None) -> str | None: ...
     def stashed(self) -> set[str]:
         """List the paths that any stash has a change to."""

@@ -257,6 +257,7 @@ def _commit_undo(
         left_out=left_out,
         branch=plan.move.branch if plan.move else None,
         tip=plan.move.new if plan.move else None,
+        foundation=plan.move.onto if plan.move else None,
     )
     planned = {edit.path: edit.change.status for edit in edits}
     return operation.commit(replace(now, planned=planned), previous, note)

@@ -107,6 +107,11 @@ def _plan(timeline: Timeline, step: Step, spans: Sequence[Span], paths: Collecti
 
     def edits_for(now: Snapshot) -> list[Edit]:
         tree = now.tree
+        if step.moved_head:
+            # A submodule that came with the move of HEAD goes with it too, and may be in the place of a folder.
+            after = timeline.files(step.spans[0].new).tree
+            added = [edit.path for edit in transaction.edits(after, tree) if edit.is_submodule and not edit.old]
+            tree = timeline.operation.merging.with_paths_from(tree, after, added)
         try:
             for span in reversed(spans):
                 tree = transaction.merge(*_reversal(timeline, span, paths, tree))

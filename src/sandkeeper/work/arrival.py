@@ -20,7 +20,7 @@ _MOST_STEPS = 20
 class Arrived:
     """`marks` have arrived whole. Of others only some paths have: `parts` has the trees before and after each of those.
 
-    `reverted` are the lands that the user has taken back with `git revert`.
+    `reverted` are the lands that the user has taken back, whole or in part, with `git revert`.
     """
 
     marks: list[Checkpoint] = field(default_factory=list)
@@ -35,9 +35,10 @@ def find_arrived(operation: Operation, holder: WorkHolder, head: str | None, els
     sure = False
     for mark in holder.marks:
         if mark.tip and operation.commits.is_ancestor(mark.tip, head):
-            is_reverted = _land_is_reverted(operation, mark, head)
-            (arrived.reverted if is_reverted else arrived.marks).append(mark)
-            sure = sure or not is_reverted
+            standing = _left_by_revert(operation, mark, head)
+            (arrived.marks if standing is None else arrived.reverted).append(mark)
+            arrived.parts[:0] = [standing] if standing and not sure else []
+            sure = sure or standing is None
         elif mark.tip in elsewhere:
             arrived.marks.append(mark)
             sure = True
@@ -59,12 +60,15 @@ def find_arrived(operation: Operation, holder: WorkHolder, head: str | None, els
         commit = find_change(operation, before, after, head, then.foundation)
         if not commit and follows_on:
             commit = _find_amended(operation, mark, before, after, head, then.foundation)
-        follows_on = bool(commit) and not _is_reverted(operation, before, after, commit, head)
+        follows_on = bool(commit) and not reverted_paths(operation, before, after, commit, head)
         if follows_on:
             anchor = then
             arrived.marks.append(mark)
             arrived.parts.clear()
-        elif present := presence(operation, before, after, operation.commits.tree_of(head)).present:
+            continue
+        if commit:
+            arrived.reverted.insert(0, mark)
+        if present := presence(operation, before, after, operation.commits.tree_of(head)).present:
             arrived.parts.append((before, operation.merging.with_paths_from(before, after, present)))
     return arrived
 
@@ -85,7 +89,7 @@ def find_merged(
     for candidate in islice((each for each, paths in changes if paths and paths <= touched), _MOST_TRIES):
         after = commits.tree_of(candidate)
         commit = commits.is_ancestor(foundation, candidate) and find_change(operation, before, after, head, foundation)
-        if not commit or _is_reverted(operation, before, after, commit, head):
+        if not commit or reverted_paths(operation, before, after, commit, head):
             continue
         earlier = [each.id for each in commits.between(candidate, foundation)][-_MOST_STEPS:]
         steps = [each for each in earlier if each != candidate and commits.is_ancestor(foundation, each)]
@@ -169,16 +173,17 @@ def _find_amended(
     return last.id if last and presence(operation, before, after, last.tree).remains else None
 
 
-def _land_is_reverted(operation: Operation, mark: Checkpoint, head: str | None) -> bool:
-    """A sandbox may have landed many times, so a land's trees are worked out only if something was reverted since."""
-    if not operation.commits.has_revert(head, mark.tip):
-        return False
+def _left_by_revert(operation: Operation, mark: Checkpoint, head: str | None) -> tuple[str, str] | None:
+    """Give the trees before and after the part of a land that still stands. None if none of it was reverted."""
+    # A sandbox may have landed many times, so a land's trees are worked out only if need be.
+    if not operation.commits.paths_reverted(head, mark.tip):
+        return None
     before, after = (as_committed(operation, each, mark.head) for each in (mark.previous, mark.commit))
-    return _is_reverted(operation, before, after, mark.tip, head)
+    paths = reverted_paths(operation, before, after, mark.tip, head)
+    return (before, operation.merging.with_paths_from(after, before, paths)) if paths else None
 
 
-def _is_reverted(operation: Operation, before: str, after: str, commit: str | None, head: str | None) -> bool:
-    if not operation.commits.has_revert(head, commit):
-        return False
-    found = presence(operation, before, after, operation.commits.tree_of(head))
-    return bool(found.absent) and not (found.present or found.unclear)
+def reverted_paths(operation: Operation, before: str, after: str, commit: str | None, head: str | None) -> set[str]:
+    """Find the paths of a change that a `git revert` since `commit` has taken it out of."""
+    touched = operation.commits.paths_reverted(head, commit)
+    return touched and touched.intersection(presence(operation, before, after, operation.commits.tree_of(head)).absent)

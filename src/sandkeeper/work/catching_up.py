@@ -24,7 +24,7 @@ def rebase(
 
     head = onto
     for draft in replay(operation, holder, work, source, onto, resolve).drafts:
-        head = operation.commits.make(draft, head)
+        head = operation.commits.make(draft, head, signed_as=operation.workspace)
     return head
 
 

@@ -90,11 +90,12 @@ class LandChecks:
         for earlier, draft in zip((None, *drafts), drafts, strict=False):
             if scratch:
                 if earlier:
-                    tree = operation.merging.merge_preferring_theirs(earlier.tree, made[-1].tree, draft.tree)
-                    draft = replace(draft, tree=tree)
+                    # A file that this commit changes is the agent's again, and the hooks see it afresh.
+                    own = operation.changed_paths(earlier.tree, draft.tree)
+                    draft = replace(draft, tree=operation.merging.with_paths_from(made[-1].tree, draft.tree, own))
                 operation.transaction.publish()
                 scratch.check_out(branch, tip(), draft.tree)
-                draft = self.hooks.run(source, scratch, draft)
+                draft = self.hooks.run(scratch, draft)
             draft = replace(draft, committer=())
             id = operation.commits.make(draft, tip(), signed_as=source if sign else None)
             made.append(replace(draft, id=id))

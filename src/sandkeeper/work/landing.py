@@ -77,7 +77,7 @@ class Lander:
             self.heads.check_new_branch(source, branch)
         onto = find_onto(operation, holder, merge.work, operation.workspace)
         drafts = draft_land(merge, onto, request)
-        made = self.checks.commit(operation, holder, drafts, request, onto=onto, branch=branch) if drafts else []
+        made = self._commit(merge, drafts, request, onto, branch) if drafts else []
         if made and not request.dry_run:
             check_interruption()
             with shielded():
@@ -106,7 +106,7 @@ class Lander:
         # What would refuse at the end does so before any hook or check has run.
         self.rewriter.run(operation, self._plan(merge, unapplied, drafts[-1].tree), dry_run=True)
         staged_after(operation, self.heads, source.head, drafts[-1].tree, _STAGED)
-        made = self.checks.commit(operation, holder, drafts, request, onto=onto, branch=branch)
+        made = self._commit(merge, drafts, request, onto, branch)
         result = _landing(merge, branch, onto, made)
         if request.dry_run:
             return result
@@ -118,9 +118,8 @@ class Lander:
         operation = merge.operation = operation.holding(*now.leases)
         self.heads.wait_for_git(operation.workspace, branch)
         tip = made[-1]
-        move = HeadMove(
-            branch, source.head, tip.id, staged_after(operation, self.heads, source.head, tip.tree, _STAGED)
-        )
+        index = staged_after(operation, self.heads, source.head, tip.tree, _STAGED)
+        move = HeadMove(branch, source.head, tip.id, index, onto)
         plan = replace(self._plan(merge, unapplied, tip.tree), move=move)
         done = self.rewriter.run(operation, plan, dry_run=False)
         try:
@@ -130,6 +129,13 @@ class Lander:
         except (OSError, SandkeeperError) as error:
             raise SandkeeperError("The work is in your files, but may not be committed.", "Land it again.") from error
         return replace(result, undo=done.undo)
+
+    def _commit(
+        self, merge: PendingMerge, drafts: list[Commit], request: LandRequest, onto: str | None, branch: str
+    ) -> list[Commit]:
+        made = self.checks.commit(merge.operation, merge.holder, drafts, request, onto=onto, branch=branch)
+        merge.note_unstaged(onto, drafts[-1].tree, made[-1].tree)
+        return made
 
     def _plan(self, merge: PendingMerge, unapplied: Work, final: str) -> RewritePlan:
         """The files change as in a fast-forward, but those that an apply has changed already go on from there."""

@@ -30,6 +30,7 @@ from sandkeeper.work.baseline import Anchor, Mark, choose_anchor, undone, was_re
 from sandkeeper.work.merged import are_superseded, is_merged
 from sandkeeper.work.needs import Heads, KindContents
 from sandkeeper.work.origins import short_name
+from sandkeeper.work.picked import with_picked
 from sandkeeper.work.work import Fetched, Work, WorkHolder
 
 
@@ -96,8 +97,8 @@ class WorkMeasurer:
             return found.remains
 
         newest = next((mark for mark in holder.marks if is_in_the_files(mark) or mark.label == Mark.SYNCED), None)
-        if newest not in arrived.marks:
-            arrived = replace(arrived, parts=[] if newest else arrived.parts)
+        if newest and newest.label != Mark.SYNCED and newest not in arrived.marks:
+            arrived = replace(arrived, parts=[])
         return self._work(operation, holder, source, replace(arrived, marks=[newest] if newest else []))
 
     def _work(self, operation: Operation, holder: WorkHolder, source: OpenWorkspace, arrived: Arrived) -> Work:
@@ -120,6 +121,7 @@ class WorkMeasurer:
         if anchor.head in settled and origin != foundation and operation.commits.is_ancestor(anchor.head, foundation):
             origin = anchor.head  # Its commits have landed as they are.
         base = baseline_on(operation, anchor._replace(foundation=origin), foundation)
+        base = with_picked(operation, holder, anchor, base, foundation, source.head)
         for before, after in arrived.parts:
             base = merging.merge_preferring_theirs(before, base, after)
         base, recased = _as_the_index_spells(operation, holder, foundation, base)

@@ -49,7 +49,7 @@ class Heads(HeadMover, Protocol):
 
 class CommitHooks(Protocol):
     def exist(self, source: OpenWorkspace) -> bool: ...
-    def run(self, source: OpenWorkspace, scratch: "Scratch", draft: Commit) -> Commit:
+    def run(self, scratch: "Scratch", draft: Commit) -> Commit:
         """Run the source's hooks on a draft, which is staged in `scratch`. Gives the draft as they leave it."""
 
 
@@ -66,8 +66,11 @@ class Scratch(Protocol):
     def check_out(self, branch: str, commit: str | None, tree: str) -> None:
         """Be on `branch` at `commit`, with `tree` staged and in the files."""
 
+    def hooks(self) -> Path:
+        """Give the folder from which the source's hooks are to run here."""
+
     def clean(self) -> None:
-        """Delete the untracked files that are not ignored."""
+        """Delete the untracked files that are not ignored, and any copies of hooks."""
 
     def staged(self, before: str) -> str:
         """Give the index's tree. The source's repository gets what that has beyond the tree `before`."""
@@ -78,9 +81,12 @@ class Scratch(Protocol):
 
 class Furnisher(Protocol):
     def furnish(
-        self, record: SandboxRecord, box: OpenWorkspace, source: OpenWorkspace, holder: WorkHolder
+        self, record: SandboxRecord, box: OpenWorkspace, source: OpenWorkspace, holder: WorkHolder, changed: set[str]
     ) -> AbstractContextManager[Scratch]:
-        """Give a new sandbox the holder's ignored files, and otherwise the source's."""
+        """Give a new sandbox the holder's ignored files, and otherwise the source's.
+
+        It has the paths that the work has `changed`, even if it is a sparse checkout.
+        """
 
 
 class IgnoredFileStore(Protocol):

@@ -1,12 +1,13 @@
 """Work on its way into the source."""
 
 from dataclasses import replace
+from functools import partial
 
 from sandkeeper.checkpoints.changes import Edit, Entry
-from sandkeeper.checkpoints.checkpoint import Checkpoint, SkipReason, Snapshot
+from sandkeeper.checkpoints.checkpoint import Checkpoint, Skipped, SkipReason, Snapshot
 from sandkeeper.checkpoints.operation import Operation
 from sandkeeper.checkpoints.spelling import spelled_like
-from sandkeeper.domain.errors import ConflictError
+from sandkeeper.domain.errors import ConflictError, RefusedError, some
 from sandkeeper.work.baseline import Mark
 from sandkeeper.work.holders import add_mark
 from sandkeeper.work.measuring import as_bytes
@@ -37,6 +38,17 @@ class PendingMerge:
         dropped = self.operation.merging.dropped(work.base, tree, work.tip, merged, self.operation.workspace)
         self.skipped = (*work.skipped, *dropped)
 
+    def note_unstaged(self, onto: str | None, drafted: str, made: str) -> None:
+        """Name the paths whose change was `drafted`, but is not in the tree that the hooks `made`."""
+        if drafted == made:
+            return
+        changed_paths = partial(self.operation.changed_paths, self.operation.commits.tree_of(onto))
+        unstaged = sorted(changed_paths(drafted) - changed_paths(made))
+        if unstaged and not changed_paths(made):
+            hint = "Nothing was changed. To land it as it is, skip the hooks with --no-verify."
+            raise RefusedError(f"The hooks took all of the work out of the commit: {some(unstaged)}.", hint)
+        self.skipped += tuple(Skipped(path, SkipReason.UNSTAGED.value) for path in unstaged)
+
     def edits_for(self, now: Snapshot) -> list[Edit]:
         merging = self.operation.merging
         clean = self.cleaned(now, self.work.base)
@@ -58,9 +70,9 @@ class PendingMerge:
         return operation.merging.with_paths_from(clean, base, applied)
 
     def mark(self, note: Checkpoint) -> None:
-        """Move the baseline on. An edit that a merge driver dropped stays work, so that it is rescued."""
+        """Move the baseline on. An edit that a merge driver or a hook dropped stays work, so that it is rescued."""
         work = self.work
-        dropped = [each.path for each in self.skipped if each.reason == SkipReason.DROPPED]
+        dropped = [each.path for each in self.skipped if each.reason in (SkipReason.DROPPED, SkipReason.UNSTAGED)]
         tree = work.tip if note.label == Mark.PARTLY_APPLIED else as_bytes(self.operation, self.holder, work.tip)
         tree = self.operation.merging.with_paths_from(tree, work.base, dropped)
         note = replace(note, foundation=work.foundation or "")

@@ -107,9 +107,14 @@ def draft_land(merge: PendingMerge, onto: str | None, request: LandRequest) -> l
     if final == replayed.tree:
         return drafts
     uncommitted = operation.changed_paths(operation.commits.tree_of(holder.head), holder.seen.tree)
-    if drafts and not uncommitted & operation.changed_paths(replayed.reached, work.tip):
+    if not uncommitted & operation.changed_paths(replayed.reached, work.tip):
         # The agent did the rest in a merge or an amend. Git's status is clean, so it gets no commit of its own.
-        return [*drafts[:-1], replace(drafts[-1], tree=final)]
+        if drafts:
+            *earlier, last = drafts
+            is_emptied = final == (earlier[-1].tree if earlier else start)
+            return earlier if is_emptied else [*earlier, replace(last, tree=final)]
+        if joining := operation.commits.last_merge(holder.head, work.foundation, *work.settled):
+            return [Commit(final, joining.message, joining.author)]
     return [*drafts, Commit(final, message.strip() + "\n")]
 
 

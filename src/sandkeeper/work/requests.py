@@ -13,7 +13,10 @@ from sandkeeper.domain.workspace import OpenWorkspace
 
 @dataclass(frozen=True)
 class CreateRequest:
-    """A request that has been checked. Nothing exists yet. A `bare` sandbox gets no ignored files and no setup."""
+    """A request that has been checked. Nothing exists yet. A `bare` sandbox gets no ignored files and no setup.
+
+    A submodule whose commit the source lacks may come from the `lender`.
+    """
 
     record: SandboxRecord
     source: OpenWorkspace
@@ -21,6 +24,7 @@ class CreateRequest:
     checkpoint: Checkpoint | None
     dirty: bool
     bare: bool = False
+    lender: OpenWorkspace | None = None
 
     @property
     def staged(self) -> str | None:

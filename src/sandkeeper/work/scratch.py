@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sandkeeper.checkpoints.operation import Operation
 from sandkeeper.checkpoints.unit import Operations
@@ -26,15 +27,17 @@ class Scratches:
     def open(self, operation: Operation, holder: WorkHolder, commit: str, *, isolate: bool) -> Iterator[Scratch]:
         """Make a sandbox of `commit`, with the dependencies of the work."""
         source = operation.workspace
+        changed = operation.changed_paths(*map(operation.commits.tree_of, (source.head, commit)))
         operation.transaction.publish()
         request = self.planner.plan(source.location.root, {"from_": commit, "isolate": isolate}, held=True)
+        request = replace(request, lender=holder.workspace)
         with self.maker.owning(request) as owner:
             record = self.maker.create(request, owner)
             try:
                 with self.operations.unit() as unit:
                     # Shared with nothing, so it needs no lock of its own: a check may take a checkpoint there.
                     workspace = unit.workspaces.open(record.location).holding(owner)
-                    with self.furnisher.furnish(record, workspace, source, holder) as scratch:
+                    with self.furnisher.furnish(record, workspace, source, holder, changed) as scratch:
                         yield scratch
             finally:
                 with shielded():

@@ -41,7 +41,7 @@ class CopyKind(BaseKind):
         """A copy has them already, and its submodules too, unless it is of a checkpoint."""
         if not request.checkpoint:
             return False
-        return bring_submodules(self.ports.git, request.source, request.record.path, linking=False)
+        return bring_submodules(self.ports.git, request, linking=False)
 
     def describe_start(self, sandbox: OpenWorkspace, snapshot: Snapshot, *, pristine: bool) -> tuple[Snapshot, str]:
         # Its index is the source's, with whatever the user had staged.

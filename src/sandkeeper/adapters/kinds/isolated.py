@@ -68,7 +68,7 @@ class IsolatedKind(BaseKind):
             self.copy_files(request, sharing.files)
             for path in sharing.directories:
                 layers.copy(path)
-            bring_submodules(self.ports.git, request.source, record.path, linking=False)
+            bring_submodules(self.ports.git, request, linking=False)
             lent = [path for path in sharing.lent if self._make_place(record, path)]
             about = replace(about, layers=sharing.layers, lent=lent)
         else:

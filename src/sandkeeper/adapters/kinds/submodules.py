@@ -10,22 +10,34 @@ from sandkeeper.adapters.git.runner import fields
 from sandkeeper.domain.interruption import log
 from sandkeeper.domain.workspace import OpenWorkspace, WorkspaceLocation
 from sandkeeper.ports import Git, Ports
+from sandkeeper.work.requests import CreateRequest
 
 
-def bring_submodules(git: Git, source: OpenWorkspace, root: Path, *, linking: bool) -> bool:
+def bring_submodules(git: Git, request: CreateRequest, *, linking: bool) -> bool:
     """Each is a clone that keeps its own `.git`, so it goes with the files. `linking` shares objects by hard link."""
+    root = request.record.path
+    lacking: set[Path] = set()
+    brought = [_bring(git, each, root, lacking, linking=linking) for each in (request.source, request.lender) if each]
+    for target in sorted(target for target in lacking if not any(target.iterdir())):
+        above = next(folder for folder in target.parents if (folder / ".git").exists())
+        path = str(target.relative_to(above))
+        command = shlex.join(["git", "-C", str(above), "submodule", "update", "--init", "--", path])
+        log.warning("The submodule %r is empty: the source lacks its commit. To fetch it: %s", path, command)
+    return any(brought)
+
+
+def _bring(git: Git, source: OpenWorkspace, root: Path, lacking: set[Path], *, linking: bool) -> bool:
+    """Add to `lacking` each submodule whose commit `source` does not have."""
     brought = False
     for theirs, target, commit in _submodules(git, source, root):
         if any(target.iterdir()):
             continue
         if not git.run(theirs, "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}", ok=(0, 1)):
-            path = str(target.relative_to(root))
-            command = shlex.join(["git", "-C", str(root), "submodule", "update", "--init", "--", path])
-            log.warning("The submodule %r is empty: the source lacks its commit. To fetch it: %s", path, command)
+            lacking.add(target)
             continue
         ours = _clone(git, theirs, target, linking=linking)
         git.run(ours, "checkout", "-q", "--detach", "--no-recurse-submodules", commit)
-        bring_submodules(git, theirs, target, linking=linking)
+        _bring(git, theirs, target, lacking, linking=linking)
         brought = True
     return brought
 

@@ -29,4 +29,4 @@ class WorktreeKind(BaseKind):
         if included := [*self.ports.repositories.included(source), *map(os.fsdecode, hooks)]:
             self.copy_files(request, included)
         mention_post_checkout(source)
-        return bring_submodules(git, source, request.record.path, linking=True) or bool(included)
+        return bring_submodules(git, request, linking=True) or bool(included)

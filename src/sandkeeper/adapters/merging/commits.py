@@ -1,7 +1,7 @@
 """Reading the graph of commits, and adding to it in private."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sandkeeper.adapters.capture.objects import PrivateObjects
 from sandkeeper.adapters.capture.plumbing import DIFF, Plumbing
@@ -52,8 +52,14 @@ class GitCommits:
             return []
         # As in a rebase, a copy of one of the foundation's commits is left out.
         span = ("--right-only", "--cherry-pick", f"{foundation}...{head}") if foundation else (head,)
+        return self._list("--no-merges", *span, *_not(excluded))
+
+    def last_merge(self, head: str | None, *excluded: str | None) -> Commit | None:
+        return next(iter(self._list("--merges", "--max-count=1", head, *_not(excluded))), None) if head else None
+
+    def _list(self, *args: str) -> list[Commit]:
         form = ("--no-commit-header", "--date=raw", "--encoding=UTF-8", f"--format={'%x00'.join(_FIELDS)}%x00")
-        listing = self._run("rev-list", "--reverse", "--topo-order", "--no-merges", *form, *span, *_not(excluded))
+        listing = self._run("rev-list", "--reverse", "--topo-order", *form, *args)
         words, found = list(map(to_text, fields(listing))), []
         for at in range(0, len(words), len(_FIELDS)):
             id, tree, parent, *people, message = words[at : at + len(_FIELDS)]
@@ -99,13 +105,16 @@ class GitCommits:
         return found
 
     def paths_touched(self, head: str, since: str) -> set[str]:
-        listing = self._run("rev-list", head, f"^{since}", "--")
-        args = (*DIFF, "--stdin", "-m", "--root", "--no-commit-id", "--name-only", "-z")
-        return set(map(to_text, fields(self._run(*args, stdin=listing)))) if listing else set()
+        return self._paths_of(self._words("rev-list", head, f"^{since}", "--"))
 
-    def has_revert(self, head: str | None, since: str | None) -> bool:
-        args = ("rev-list", "--max-count=1", "--fixed-strings", "--grep=This reverts commit")
-        return bool(head and head != since and self._recall(*args, head, *_not([since])))
+    def paths_reverted(self, head: str | None, since: str | None) -> set[str]:
+        args = ("rev-list", "--fixed-strings", "--grep=This reverts commit")
+        return self._paths_of(self._recall(*args, head, *_not([since])) if head and head != since else [])
+
+    def _paths_of(self, commits: Sequence[str]) -> set[str]:
+        args = (*DIFF, "--stdin", "-m", "--root", "--no-commit-id", "--name-only", "-z")
+        listing = "".join(f"{commit}\n" for commit in commits).encode()
+        return set(map(to_text, fields(self._run(*args, stdin=listing)))) if listing else set()
 
     def with_tree(self, tree: str, *heads: str | None) -> str | None:
         words = self._words("rev-list", "--no-commit-header", "--format=%H %T", *filter(None, heads))
@@ -132,10 +141,8 @@ class GitCommits:
             return draft.id
         env: dict[str, str] = {}
         for role, person in (("AUTHOR", draft.author), ("COMMITTER", draft.committer)):
-            if person:
-                name, address, date = person
-                env |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address, f"GIT_{role}_DATE": f"@{date}"}
-            else:
+            env |= person_variables(role, person)
+            if not person:
                 self._identity(role)
         args = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *sign, *(("-p", parent) if parent else ()))
         made = self._run(*args, draft.tree, stdin=to_bytes(draft.message), env=env, git_dir=self._git_dir)
@@ -173,6 +180,13 @@ class GitCommits:
 
     def _words(self, *args: str) -> list[str]:
         return self._run(*args, ok=(0, 1)).decode().split()
+
+
+def person_variables(role: str, person: Sequence[str]) -> dict[str, str]:
+    if not person:
+        return {}
+    name, address, date = person
+    return {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address, f"GIT_{role}_DATE": f"@{date}"}
 
 
 def _not(commits: Iterable[str | None]) -> list[str]:

@@ -3,12 +3,11 @@
 `git commit` is not used, because it writes objects in public and takes a lock that the whole repository shares.
 """
 
-import filecmp
 import os
 from dataclasses import replace
-from pathlib import Path
 
 from sandkeeper.adapters.git.hooks import hooks_of
+from sandkeeper.adapters.merging.commits import person_variables
 from sandkeeper.checkpoints.merging import Commit
 from sandkeeper.domain.errors import CheckError
 from sandkeeper.domain.parts import part
@@ -29,16 +28,16 @@ class GitCommitHooks:
         configured = any(key.startswith("hook.") and key.endswith(".event") for key in source.config)
         return configured or any(os.access(hooks_of(source) / name, os.X_OK) for name in _HOOKS)
 
-    def run(self, source: OpenWorkspace, scratch: Scratch, draft: Commit) -> Commit:
+    def run(self, scratch: Scratch, draft: Commit) -> Commit:
         location = scratch.workspace.location
         self.disk.write(file := location.git_dir / "COMMIT_EDITMSG", to_bytes(draft.message))
-        folder = _folder_of_hooks(source, location.root)
+        env = {**scratch.variables, **person_variables("AUTHOR", draft.author), "GIT_EDITOR": ":"}
         for name, arguments in zip(_HOOKS, ([], [str(file), "message"], [str(file)]), strict=True):
-            command = ["git", "-c", f"core.hooksPath={folder}", "hook", "run", "--ignore-missing", name]
+            command = ["git", "-c", f"core.hooksPath={scratch.hooks()}", "hook", "run", "--ignore-missing", name]
             result = self.processes.run(
                 [*command, "--", *arguments],
                 cwd=location.root,
-                env={**scratch.variables, "GIT_EDITOR": ":"},
+                env=env,
                 leases=scratch.workspace.leases,
                 input=b"",
                 capture_output=True,
@@ -49,17 +48,3 @@ class GitCommitHooks:
         if not (message := to_text(file.read_bytes())).strip() and draft.message.strip():
             raise CheckError(f"The hooks left an empty message for {draft.subject!r}.", _MEND, "")
         return replace(draft, tree=scratch.staged(draft.tree), message=message)
-
-
-def _folder_of_hooks(source: OpenWorkspace, scratch: Path) -> Path:
-    """A hook may find the project from its own path, so the scratch's copy is used, unless the work has changed it."""
-    folder = Path(os.path.normpath(hooks_of(source)))
-    root = source.location.root
-    if root not in folder.parents or folder.is_relative_to(source.location.common_dir):
-        return hooks_of(source)
-    # Husky's stubs run the files beside their folder.
-    top = folder.parent if folder.name == "_" else folder
-    files = [str(file.relative_to(root)) for file in top.rglob("*") if file.is_file()]
-    same, _, _ = filecmp.cmpfiles(root, scratch, files, shallow=False)
-    same = [file for file in same if os.access(root / file, os.X_OK) == os.access(scratch / file, os.X_OK)]
-    return scratch / folder.relative_to(root) if files and same == files else folder

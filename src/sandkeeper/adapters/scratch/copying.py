@@ -2,16 +2,19 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from sandkeeper.adapters.scratch.moves import Moves
 from sandkeeper.domain.parts import part
 from sandkeeper.ports import Disk
 
-# Where installers write absolute paths: in launchers, and in the files of an editable install.
+# Any build tool may write absolute paths. Installers do so only in launchers, and in the files of an editable install.
+_INSTALLED = re.compile(r"/(node_modules|site-packages)/")
 _NAMES_PATHS = re.compile(r"(^|/)(\.?bin/[^/]+|site-packages/([^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py))$")
 _PYTHON_LINE = re.compile(rb"#!(/\S+/python[\d.]*)(.*)\n")
-_LARGEST_SCRIPT = 1 << 20
+_LARGEST_TEXT = 16 << 20
+_FIRST_BYTES = 8000
 
 
 @part
@@ -23,6 +26,10 @@ class Copier:
         """Copy regular files, whose folders exist in `target`."""
         plain = [path for path in paths if not self._rewrite(origin / path, target / path)]
         self.disk.copy(origin, target, "sha1", plain)
+
+    def script(self, file: Path, copy: Path) -> None:
+        if not self._rewrite(file, copy):
+            shutil.copy(file, copy)
 
     def link_target(self, link: Path) -> Path:
         """Give what a copy of the link must point at."""
@@ -43,15 +50,21 @@ class Copier:
         self.files(origin, target, paths)
 
     def _rewrite(self, file: Path, copy: Path) -> bool:
-        # A plain copy of this file would warn that the virtualenv points at the source.
-        is_config = file.name == "pyvenv.cfg"
-        if not (is_config or _NAMES_PATHS.search(str(file))) or not os.access(file, os.R_OK):
+        """The copy keeps the file's date, or `make` would take an old product for a new one."""
+        if (_INSTALLED.search(str(file)) and not _NAMES_PATHS.search(str(file))) or not os.access(file, os.R_OK):
             return False
         status = file.stat()
-        if status.st_size > _LARGEST_SCRIPT or b"\0" in (text := file.read_bytes()):
+        with file.open("rb") as stream:
+            if status.st_size > _LARGEST_TEXT or b"\0" in (text := stream.read(_FIRST_BYTES)):
+                return False
+            text += stream.read()
+        moved = self._moved_script(text)
+        # A plain copy of pyvenv.cfg would warn that the virtualenv points at the source.
+        if b"\0" in text or (moved == text and file.name != "pyvenv.cfg"):
             return False
-        self.disk.write(copy, self._moved_script(text))
+        self.disk.write(copy, moved)
         copy.chmod(status.st_mode & 0o777)
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
         return True
 
     def _moved_script(self, text: bytes) -> bytes:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from sandkeeper.adapters.scratch.copying import Copier
 from sandkeeper.adapters.scratch.dependencies import Dependencies, Side
+from sandkeeper.adapters.scratch.hooks import HookStandIns
 from sandkeeper.adapters.scratch.moves import Moves
 from sandkeeper.adapters.scratch.repository import make_repository
 from sandkeeper.adapters.scratch.variables import (
@@ -34,6 +36,8 @@ class GitScratch:
     outside: OpenWorkspace
     moves: Moves
     variables: Mapping[str, str]
+    stand_ins: HookStandIns
+    changed: set[str]
 
     def check_out(self, branch: str, commit: str | None, tree: str) -> None:
         ref = f"refs/heads/{branch}"
@@ -41,8 +45,13 @@ class GitScratch:
         self.git.run(self.workspace, "symbolic-ref", "HEAD", ref)
         self.git.run(self.workspace, "update-index", "-q", "--unmerged", "--refresh", ok=(0, 1))
         self.git.run(self.workspace, "read-tree", "-u", "--reset", "--no-recurse-submodules", tree)
+        _show(self.git, self.workspace, self.changed)
+
+    def hooks(self) -> Path:
+        return self.stand_ins.folder()
 
     def clean(self) -> None:
+        self.stand_ins.clear()
         self.git.run(self.workspace, "clean", "-ffdq")
 
     def staged(self, before: str) -> str:
@@ -70,9 +79,10 @@ class ScratchFurnisher:
 
     @contextmanager
     def furnish(
-        self, record: SandboxRecord, box: OpenWorkspace, source: OpenWorkspace, holder: WorkHolder
+        self, record: SandboxRecord, box: OpenWorkspace, source: OpenWorkspace, holder: WorkHolder, changed: set[str]
     ) -> Iterator[GitScratch]:
-        disk = self.ports.disk
+        disk, git = self.ports.disk, self.ports.git
+        _show(git, box, changed)
         is_isolated = record.kind == SandboxKind.ISOLATED
         sides = [Side(self.ports, holder.workspace, holder.record)] if holder.record else []
         sides.append(Side(self.ports, source))
@@ -84,17 +94,12 @@ class ScratchFurnisher:
         dependencies.bring()
         left_out = [side.root / path for side in sides for path in dependencies.left_out]
         moves = Moves(moves.folders | {path: path for path in left_out})
+        stand_ins = HookStandIns(disk, Copier(disk=disk, moves=moves), source, record.path)
+        scratch = partial(GitScratch, git=git, record=record, outside=box, stand_ins=stand_ins, changed=changed)
 
         if is_isolated:
             check_no_virtualenv_leads_back(moves)
-            yield GitScratch(
-                git=self.ports.git,
-                record=record,
-                workspace=box,
-                outside=box,
-                moves=moves,
-                variables=moved_variables(moves),
-            )
+            yield scratch(workspace=box, moves=moves, variables=moved_variables(moves))
             return
         # What is in the sandbox's entry goes with it, even after a kill.
         folder = box.location.git_dir / "land"
@@ -103,9 +108,7 @@ class ScratchFurnisher:
         own = make_repository(self.ports, box, folder / "git", dependencies.brought)
         self._point(record, own)
         try:
-            yield GitScratch(
-                git=self.ports.git, record=record, workspace=own, outside=box, moves=moves, variables=variables
-            )
+            yield scratch(workspace=own, moves=moves, variables=variables)
         finally:
             with suppress(OSError):
                 self._point(record, box)
@@ -113,3 +116,11 @@ class ScratchFurnisher:
     def _point(self, record: SandboxRecord, at: OpenWorkspace) -> None:
         self.ports.disk.delete(record.path / ".git")
         self.ports.disk.write(record.path / ".git", b"gitdir: %s\n" % os.fsencode(at.location.git_dir))
+
+
+def _show(git: Git, scratch: OpenWorkspace, paths: set[str]) -> None:
+    """Write those of `paths` that a sparse checkout leaves out. Git passes over any that the index lacks."""
+    if scratch.enabled("core.sparsecheckout"):
+        absent = (path for path in paths if not os.path.lexists(scratch.location.root / path))
+        args = ("checkout-index", "-q", "--ignore-skip-worktree-bits", "-z", "--stdin")
+        git.run(scratch, *args, stdin=b"".join(os.fsencode(path) + b"\0" for path in absent), ok=(0, 1))

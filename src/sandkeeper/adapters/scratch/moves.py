@@ -21,4 +21,6 @@ class Moves:
         return path
 
     def text(self, text: bytes) -> bytes:
+        if not any(os.fsencode(folder) in text for folder in self.folders):
+            return text
         return self._pattern.sub(lambda found: os.fsencode(self.folders[Path(os.fsdecode(found[0]))]), text)

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sandkeeper.adapters.git.runner import quote
+from sandkeeper.adapters.scratch.hooks import SUFFIX
 from sandkeeper.domain.workspace import OpenWorkspace, WorkspaceLocation
 from sandkeeper.ports import Ports
 
 _REFS = ("refs/heads", "refs/tags", "refs/remotes", "refs/notes", "refs/replace")
 # Where filters keep their contents and keys, and hooks their helpers.
 _LINKED = ("lfs", "git-crypt", "hooks")
-_CONFIG = b"[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = %s\n%s[core]\n\tbare = false\n"
+_CONFIG = b"[core]\n\trepositoryFormatVersion = 1\n[extensions]\n\tobjectFormat = %s\n%s"
+# Wherever a hook goes, its git works on the scratch.
+_WORKTREE = b"[core]\n\tbare = false\n\tworktree = %s\n"
 
 
 def make_repository(ports: Ports, box: OpenWorkspace, path: Path, ignored: Sequence[str]) -> OpenWorkspace:
@@ -31,7 +34,8 @@ def make_repository(ports: Ports, box: OpenWorkspace, path: Path, ignored: Seque
 
     configs = (common_dir / "config", entry / "config.worktree")
     includes = b"".join(b"[include]\n\tpath = %s\n" % quote(os.fsencode(file)) for file in configs)
-    disk.write(path / "config", _CONFIG % (box.hash_name.encode(), includes))
+    worktree = _WORKTREE % quote(os.fsencode(box.location.root))
+    disk.write(path / "config", _CONFIG % (box.hash_name.encode(), includes) + worktree)
     for origin, name in ((common_dir, "shallow"), (common_dir, "info/attributes"), (entry, "info/sparse-checkout")):
         if (origin / name).is_file():
             disk.write(path / name, (origin / name).read_bytes())
@@ -41,6 +45,7 @@ def make_repository(ports: Ports, box: OpenWorkspace, path: Path, ignored: Seque
 
     exclude = common_dir / "info/exclude"
     patterns = [b"/" + re.sub(rb"[\\*?\[ ]", rb"\\\g<0>", os.fsencode(each)).replace(b"\n", b"?") for each in ignored]
+    patterns.append(f"*{SUFFIX}".encode())
     disk.write(path / "info/exclude", b"\n".join([exclude.read_bytes() if exclude.is_file() else b"", *patterns, b""]))
     location = WorkspaceLocation(box.location.root, path, path)
     ports.worktrees.copy_index(box.location, location)
