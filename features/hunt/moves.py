@@ -43,6 +43,7 @@ def turn(name, *acts, **options):
 
 WATCHED, PLAIN, WORKTREE = "every command is watched", "a repository", 'a kept worktree sandbox "box"'
 BUILT = 'the source has a large ignored "build", and a ".env"'
+HOOK = "the source has a pre-commit hook that goes to the project by its own path, and stages every edit"
 LINKED = "the source is a linked worktree with an identity of its own"
 BUBBLEWRAP, ISOLATED = "bubblewrap works on this machine", 'a kept isolated sandbox "box"'
 SHARES = tuple(f'the setting sandkeeper.share is "{way}"' for way in ("auto", "copy", "overlay"))
@@ -145,6 +146,9 @@ EXTRAS = [
         "user's switch", "switches to a new branch", "switches back to main", needs="sandbox", doubt=BLURS, weight=0.5
     ),
     user("user's merge", "merges the sandbox's commits", needs="sandbox", doubt=BLURS, weight=0.3),
+    user("user's pick", "picks the sandbox's last commit", needs="sandbox, agent commits", doubt=BLURS, weight=0.7),
+    user("user's revert", "reverts the last commit", needs="sandbox, land box", doubt=BLURS, weight=0.7),
+    command("land", "land box --check true", needs="sandbox", weight=0.5),
     user("user's rename", *_RENAMES, needs="sandbox", doubt=CROSSES),
     user("user's ignore", 'has this repository alone ignore "notes.md"', needs="sandbox", doubt=BLURS, weight=0.3),
     command("look", "status box --json", "diff box --json", needs="sandbox", weight=1.5),

@@ -95,7 +95,9 @@ def _opening(chance, kind):
     if kind in moves.TARGETED:
         return [moves.REMOTE, moves.WATCHED, *moves.TARGETED[kind]]
     steps = [_pick(chance, moves.REPOSITORIES)]
-    steps += [moves.LINKED] * (steps == [moves.PLAIN] and chance.random() < 0.25)
+    is_plain = steps == [moves.PLAIN]
+    steps += [moves.HOOK] * (chance.random() < 0.15)
+    steps += [moves.LINKED] * (is_plain and chance.random() < 0.25)
     steps += [moves.BUILT] * (chance.random() < (0.8 if kind in ("isolated", "turns") else 0.1))
     steps += [chance.choice(moves.SHARES)] if kind == "isolated" else []
     steps += [moves.WATCHED]

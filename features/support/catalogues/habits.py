@@ -11,6 +11,8 @@ _COMMIT = "git add -A; git commit -qm work"
 _LAST_IS_OWN = 'test "$(git log -1 --format=%an)" = "$GIT_AUTHOR_NAME"; test $(git log -1 --format=%p | wc -w) = 1'
 _AMEND = 'git commit -q --amend -m "$(git log -1 --format=%s), amended"'
 _CLEAN = 'test -z "$(git status --porcelain)"'
+# After a change to the attributes, whether git sees a file as edited would depend on the clock.
+_KEEPS_ATTRIBUTES = "git diff --quiet HEAD~ HEAD -- .gitattributes"
 _SUBMODULE = "git -c protocol.file.allow=always submodule -q"
 _TEAMMATE = "cd $SCRATCH/teammate; export GIT_AUTHOR_NAME=Teammate; git pull -q"
 
@@ -52,8 +54,7 @@ HABITS = {
     "uncommits their own last commit": f"{_LAST_IS_OWN}; git reset -q --soft HEAD~",
     "drops their own last commit": f"{_LAST_IS_OWN}; git reset -q --keep HEAD~",
     "reverts their own last commit": f"{_LAST_IS_OWN}; {_or_abort('revert', 'revert --no-edit HEAD')}",
-    # After a change to the attributes, whether git sees a file as edited would depend on the clock.
-    "drops the last commit": "git diff --quiet HEAD~ HEAD -- .gitattributes; git reset -q --keep HEAD~",
+    "drops the last commit": f"{_KEEPS_ATTRIBUTES}; git reset -q --keep HEAD~",
     "squashes the last two commits": "git reset -q --soft HEAD~2; git commit -qm both --allow-empty",
     "stashes all changes": f"! {_CLEAN} || exit 1; git stash -uq",
     "stashes all changes, and takes them out again": f"! {_CLEAN} || exit 1; git stash -uq; git stash pop -q",
@@ -62,7 +63,7 @@ HABITS = {
     "merges the branch main": _or_abort("merge", "merge -q --no-edit main"),
     "picks the last commit of main": _or_abort("cherry-pick", "cherry-pick main"),
     "picks the sandbox's last commit": _or_abort("cherry-pick", "cherry-pick $(git -C $BOX rev-parse HEAD)"),
-    "reverts the last commit": _or_abort("revert", "revert --no-edit HEAD"),
+    "reverts the last commit": f"{_KEEPS_ATTRIBUTES}; {_or_abort('revert', 'revert --no-edit HEAD')}",
     "pushes all but the last commit": "git push -q origin HEAD~:main",
     "pushes main": "git push -q origin main",
     "merges the sandbox's commits": _or_abort("merge", "merge -q --no-edit $(git -C $BOX rev-parse HEAD)"),
