@@ -43,7 +43,7 @@ def turn(name, *acts, **options):
 
 WATCHED, PLAIN, WORKTREE = "every command is watched", "a repository", 'a kept worktree sandbox "box"'
 BUILT = 'the source has a large ignored "build", and a ".env"'
-HOOK = "the source has a pre-commit hook that goes to the project by its own path, and stages every edit"
+HOOK = 'the source has a pre-commit hook that goes to the project by its own path, and refuses "BROKEN"'
 LINKED = "the source is a linked worktree with an identity of its own"
 BUBBLEWRAP, ISOLATED = "bubblewrap works on this machine", 'a kept isolated sandbox "box"'
 SHARES = tuple(f'the setting sandkeeper.share is "{way}"' for way in ("auto", "copy", "overlay"))

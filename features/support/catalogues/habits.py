@@ -13,6 +13,7 @@ _AMEND = 'git commit -q --amend -m "$(git log -1 --format=%s), amended"'
 _CLEAN = 'test -z "$(git status --porcelain)"'
 # After a change to the attributes, whether git sees a file as edited would depend on the clock.
 _KEEPS_ATTRIBUTES = "git diff --quiet HEAD~ HEAD -- .gitattributes"
+_NOT_SPARSE = 'test "$(git config core.sparseCheckout)" != true'
 _SUBMODULE = "git -c protocol.file.allow=always submodule -q"
 _TEAMMATE = "cd $SCRATCH/teammate; export GIT_AUTHOR_NAME=Teammate; git pull -q"
 
@@ -29,9 +30,7 @@ HABITS = {
     # Files
     'renames "src/lib.py" to "src/util.py"': "mv src/lib.py src/util.py",
     'renames "src/app.py" to "src/main.py"': "mv src/app.py src/main.py",
-    'renames the folder "src" to "core", and commits': (
-        f'test ! -e core; test "$(git config core.sparseCheckout)" != true; mv src core; {_COMMIT}'
-    ),
+    'renames the folder "src" to "core", and commits': (f"test ! -e core; {_NOT_SPARSE}; mv src core; {_COMMIT}"),
     'makes "src/lib.py" executable': "chmod +x src/lib.py",
     'commits the mode of "src/lib.py" as executable': (
         "chmod +x src/lib.py; git update-index --chmod=+x src/lib.py; git commit -qm mode"
@@ -82,7 +81,8 @@ HABITS = {
     'moves ".env" to "env.txt"': "mv .env env.txt",
     # Other repositories
     'commits a new submodule "vendor"': (
-        f"test ! -e vendor; git init -q $SCRATCH/vendor; git -C $SCRATCH/vendor commit -q --allow-empty -m one; "
+        f"test ! -e vendor; {_NOT_SPARSE}; "
+        "git init -q $SCRATCH/vendor; git -C $SCRATCH/vendor commit -q --allow-empty -m one; "
         f"{_SUBMODULE} add $SCRATCH/vendor vendor; git commit -qm vendor"
     ),
     'commits a newer "lib"': (
