@@ -27,12 +27,13 @@ from sandkeeper.work.results import SourceChange
 
 from tables import cases
 
+PARTS = [import_module(f"sandkeeper.{name}") for name in ("domain", "checkpoints", "work")]
+NAMES = [f"{part.__name__}.{each.name}" for part in PARTS for each in pkgutil.iter_modules(part.__path__)]
+MODULES = [import_module(name) for name in NAMES if name != "sandkeeper.domain.ports"]
+
 
 def test_no_value_of_the_domain_can_be_changed_under_another_thread():
-    parts = [import_module(f"sandkeeper.{name}") for name in ("domain", "checkpoints", "work")]
-    names = [f"{part.__name__}.{each.name}" for part in parts for each in pkgutil.iter_modules(part.__path__)]
-    modules = [import_module(name) for name in names if name != "sandkeeper.domain.ports"]
-    classes = {each for module in modules for each in vars(module).values() if is_dataclass(each)}
+    classes = {each for module in MODULES for each in vars(module).values() if is_dataclass(each)}
     # A value is compared by its fields. A use case is not.
     kinds = {each for each in classes if each.__dataclass_params__.eq and not each.__name__.startswith("_")}
     assert Checkpoint in kinds

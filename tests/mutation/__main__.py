@@ -14,6 +14,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from cases import ADAPTERS, CORE
 from harness import Harness
 from mutants import choose_cases, draw, note_oddness, places
 from traces import trace_all
@@ -82,6 +83,7 @@ def main():
     parser.add_argument("--size", type=int, default=200, help="mutants to draw (default: 200)")
     parser.add_argument("--cap", type=int, default=100, help="the most cases to run for a mutant (default: 100)")
     parser.add_argument("--again", action="store_true", help="run only those that this seed's last run did not kill")
+    parser.add_argument("--adapters", action="store_true", help="mutate capture/ and transaction/, and not the core")
     parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)), help="default: one for each core")
     options = parser.parse_args()
     report = REPORTS / f"mutation-{options.seed}.json"
@@ -96,7 +98,7 @@ def main():
     ):
         harness = Harness(HERE.parents[1], Path(work))
         traces = trace_all(harness, REPORTS / "mutation-traces", pool)
-        found = places(harness.copy)
+        found = places(harness.copy, ADAPTERS if options.adapters else CORE)
         print(f"{len(traces)} cases pass without a mutant. There are {len(found)} places to mutate.", flush=True)
         note_oddness(traces)
         mutants = islice(draw(harness.copy, found, options.seed), options.size)

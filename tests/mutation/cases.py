@@ -10,9 +10,8 @@ import sys
 from collections import defaultdict
 from contextlib import contextmanager
 
-PARTS = tuple(
-    f"src/sandkeeper/{part}" for part in ("domain", "checkpoints", "work", "adapters/capture", "adapters/transaction")
-)
+CORE = ("src/sandkeeper/domain", "src/sandkeeper/checkpoints", "src/sandkeeper/work")
+ADAPTERS = ("src/sandkeeper/adapters/capture", "src/sandkeeper/adapters/transaction")
 
 
 class Recorder:
@@ -82,7 +81,7 @@ def start_tracing():
     import sandkeeper.cli.main
     import sandkeeper.wiring.ports  # noqa: F401
 
-    tracer = Coverage(data_file=None, config_file=False, include=[f"{part}/*" for part in PARTS])
+    tracer = Coverage(data_file=None, config_file=False, include=[f"{part}/*" for part in (*CORE, *ADAPTERS)])
     tracer.start()
     # The suite asks for the tracer only to stop it in `untraced` cases, whose lines are wanted here too.
     Coverage.current = lambda: None

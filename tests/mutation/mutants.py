@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from cases import PARTS
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
@@ -27,11 +26,11 @@ class Mutant:
         return next((old.strip(), new.strip()) for old, new in pairs if old != new)
 
 
-def places(root):
+def places(root, parts):
     """Each stretch of code that runs, with the mutations that Cosmic Ray has for it."""
     operators = [operator() for operator in map(get_operator, sorted(operator_names())) if not operator.arguments()]
     found = defaultdict(list)
-    for path in sorted(path for part in PARTS for path in (root / part).rglob("*.py")):
+    for path in sorted(path for part in parts for path in (root / part).rglob("*.py")):
         text = path.read_text()
         nodes, spared = list(ast_nodes(get_ast(text))), list(_only_for_type_checkers(ast.parse(text)))
         for operator in operators:
