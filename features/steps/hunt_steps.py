@@ -147,6 +147,7 @@ def retries(context, line, blow, nth, call):
     story, faults = context.story, Faults()
     pattern = call.replace(" ", ".") if " " in call else f"{call}.*"
     {"dies": faults.die, "fails": faults.fail}[blow](pattern, nth=nth)
+    box = story.box
     with story.witness.attending(line) as act:
         planned, story.faults = story.faults, faults
         try:
@@ -156,6 +157,8 @@ def retries(context, line, blow, nth, call):
         if code in (1, KILLED):
             act.is_retried = True
             story.tries("sandkeeper purge")
+            # A killed land leaves the sandbox that it ran hooks in, which was then the newest.
+            story.attend_to(box)
             story.tries(line)
 
 

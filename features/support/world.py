@@ -146,8 +146,12 @@ class World(Scratch):
         paths = (path for claim in disk.claims(self.state) for path in claim.glob("[!.]*"))
         for path in sorted(paths, key=lambda path: path.lstat().st_ctime_ns):
             if self.boxes.get(path.name) != path:
-                self.box = self.boxes[path.name] = path
-                os.environ["BOX"] = str(path)
+                self.boxes[path.name] = path
+                self.attend_to(path)
+
+    def attend_to(self, box):
+        self.box = box
+        os.environ["BOX"] = str(box)
 
     @property
     def repository(self):
