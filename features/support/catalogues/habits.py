@@ -73,6 +73,9 @@ HABITS = {
     "fetches from the remote": "git fetch -q",
     # What git ignores
     'has git ignore "notes.md"': "echo notes.md >> .gitignore",
+    'stops tracking "src/lib.py", has git ignore it, and commits': (
+        "git rm -q --cached src/lib.py; echo lib.py >> .gitignore; git add .gitignore; git commit -qm untrack"
+    ),
     'has this repository alone ignore "notes.md"': "mkdir -p .git/info; echo notes.md >> .git/info/exclude",
     'commits the ignored "build/7" by force': "test -e build/7; git add -f build/7; git commit -qm built",
     'edits the ignored "build/7"': "echo edited >> build/7",
