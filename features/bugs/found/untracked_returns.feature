@@ -3,7 +3,6 @@ Feature: A file that the agent stopped tracking comes back with the next land
   The file stays on the sandbox's disk, ignored, and git's status is clean. Once its deletion had landed, it was
   taken for a new file, and committed again.
 
-  @tdd_expected_fail
   Scenario: The user lands again after the deletion has landed
     Given a repository
     And a kept worktree sandbox "box"

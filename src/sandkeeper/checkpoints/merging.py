@@ -19,6 +19,7 @@ class Seen(NamedTuple):
     """A checkout's files as git would stage them, but for the paths that it names.
 
     Git does not see the edits to `hidden` paths. `untracked` files are there, though their deletion is staged.
+    The index has `added` files that HEAD lacks.
     The submodules that are `behind` have a commit checked out that does not build on the staged one.
 
     On a disk that ignores case, `respelled` gives the index's name for each path that the disk spells otherwise.
@@ -32,6 +33,7 @@ class Seen(NamedTuple):
     respelled: Mapping[str, str] = {}
     recased: tuple[str, ...] = ()
     shadowed: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from sandkeeper.work.merged import are_superseded, is_merged
 from sandkeeper.work.needs import Heads, KindContents
 from sandkeeper.work.origins import short_name
 from sandkeeper.work.picked import with_picked
+from sandkeeper.work.untracked import untracked_earlier, without_untracked
 from sandkeeper.work.work import Fetched, Work, WorkHolder
 
 
@@ -155,9 +156,11 @@ class WorkMeasurer:
         hidden = operation.changed_paths(holder.seen.tree, tip).intersection(holder.seen.hidden)
         links = self._borrowed(operation, holder, source.location.root, operation.transaction.edits(base, tip))
         tip = merging.with_paths_from(tip, base, links)
+        tip = without_untracked(operation, holder, foundation, tip)
+        tip, edited = untracked_earlier(operation, holder, foundation, base, tip)
+        hidden |= edited
         reasons = {SkipReason.BORROWED: links, SkipReason.HIDDEN: sorted(hidden), SkipReason.BEHIND: holder.seen.behind}
-        skipped = tuple(Skipped(path, reason.value) for reason, paths in reasons.items() for path in paths)
-        return _without_untracked(operation, holder, foundation, tip), skipped
+        return tip, tuple(Skipped(path, reason.value) for reason, paths in reasons.items() for path in paths)
 
     def _without_put_away(self, operation: Operation, holder: WorkHolder, foundation: str | None, base: str) -> str:
         """Drop from the baseline any --dirty file that the agent has stashed, or that went with a commit it dropped.
@@ -250,20 +253,6 @@ def _upstream(operation: Operation, holder: WorkHolder, head: str | None, arrive
         if mark.commits and all(commits.is_ancestor(fork, mark.tip) for fork in commits.bases(holder.head, head)):
             head = mark.commits[0]
     return head
-
-
-def _without_untracked(operation: Operation, holder: WorkHolder, foundation: str | None, tip: str) -> str:
-    """A file that git was told to forget, and that is now ignored, is deleted though it is still on the disk."""
-    forgotten = set(holder.seen.untracked)
-    if foundation and holder.head != foundation:
-        head = operation.commits.tree_of(holder.head)
-        committed = operation.transaction.edits(operation.commits.tree_of(foundation), head)
-        deleted = {edit.path for edit in committed if not edit.new}
-        forgotten |= deleted and deleted & operation.changed_paths(head, tip)
-    if not forgotten:
-        return tip
-    ignored = operation.transaction.ignored_by(tip, sorted(forgotten))
-    return operation.merging.with_paths_from(tip, operation.commits.tree_of(None), ignored)
 
 
 def _join(operation: Operation, tips: Sequence[str]) -> str | None:

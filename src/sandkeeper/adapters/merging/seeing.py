@@ -57,7 +57,13 @@ class GitsView:
             elif checked_out != pinned:
                 behind.append(path)
         tree = self._plumbing.change(tree, entries)
-        return seen._replace(tree=tree, hidden=tuple(sorted(hidden)), untracked=tuple(untracked), behind=tuple(behind))
+        return seen._replace(
+            tree=tree,
+            hidden=tuple(sorted(hidden)),
+            untracked=tuple(untracked),
+            behind=tuple(behind),
+            added=tuple(path for path, edit in staged.items() if not edit.old),
+        )
 
     def _spelled(self, checkout: OpenWorkspace, head: str, tree: str, staged: dict[str, Edit]) -> Seen:
         """Give the files the names that the index has for them."""
