@@ -43,6 +43,7 @@ def spoiling(verb, line):
             "git -c user.email=x commit --amend -qm x",
             "no commit has been invented, copied or misattributed",
         ),
+        (LAND, "land", "git reset -q --hard HEAD~", "any land has left no work behind"),
         ("the user tries `sandkeeper log`", "log", "rm $BOX/notes.md", "nothing has been lost"),
         ("the user tries `sandkeeper create box`", "box", "echo x >> x", "any refusal has changed nothing"),
         (moves.PREVIEWED.format("sandkeeper apply box"), "--dry-run", "touch x", "any dry run foretold the real one"),

@@ -115,6 +115,7 @@ EXTRAS = [
         "collision", 'changes line 11 of "src/app.py" to "agent #"', 'deletes "README.md"', doubt=CROSSES, weight=0.3
     ),
     agent("ignore", 'has git ignore "notes.md"', doubt=CROSSES, weight=0.3),
+    agent("untrack", 'stops tracking "src/lib.py", has git ignore it, and commits', doubt=CROSSES, weight=0.3),
     agent("sparse", 'leaves the sparse checkout, and edits "far/f"', needs="sandbox, sparse", weight=4),
     agent(
         "ignored file",

@@ -101,6 +101,15 @@ def undo_takes_it_back(witness, _):
         assert_that(after, same_as(before | {key: after[key] for key in written}), "After the undo")
 
 
+def land_leaves_no_work(witness, _):
+    """This holds however tangled the story is. What a land cannot bring, it names."""
+    act, story = witness.last, witness.story
+    is_whole_land = act.verb == "land" and act.is_real and not act.code and "--branch" not in act.line
+    if is_whole_land and act.after.box and not act.target:
+        left = story.keeper().get("box", story.source).diff().changes
+        assert_that([each for each in left if each.path not in act.result.err], empty(), "It is still work")
+
+
 def _by_line(files):
     lines = files.get(moves.SHARED_FILE, ("", b""))[1].splitlines()
     rest = {path: value for path, value in files.items() if path != moves.SHARED_FILE}
@@ -201,6 +210,7 @@ AFTER_EACH = {
     "any success gives what plain git gives": (truth.agrees_with_git, "honest"),
     "any success has each line as its owner left it": (truth.agrees_with_the_owners, "honest"),
     "the user's index and files have followed the branch": (truth.files_follow_the_branch, "only_ours"),
+    "any land has left no work behind": (land_leaves_no_work, "honest"),
     "any conflict is a real one": (truth.conflicts_are_real, ""),
     "no commit has been invented, copied or misattributed": (truth.commits_are_honest, "honest"),
     "it has named any submodule that it left behind": (truth.names_what_it_leaves, "honest"),
