@@ -199,7 +199,14 @@ def test_a_file_that_the_agent_added_and_later_untracked_stays_out(repo):
     check_work_is(repo, box, "")
 
 
-@cases("story", {"by the agent": [f"> {UNTRACK}", LAND], "by the user": [UNTRACK, SYNC]})
+@cases(
+    "story",
+    {
+        "by the agent": [f"> {UNTRACK}", LAND],
+        "squashed": [f"> {UNTRACK}", f"{LAND} --squash"],
+        "by the user": [UNTRACK, SYNC],
+    },
+)
 def test_an_edit_to_a_file_that_was_untracked_is_named_and_rescued_but_does_not_land(repo, story):
     repo.user(commits("s"))
     box = repo.create()

@@ -106,7 +106,7 @@ def land_leaves_no_work(witness, _):
     act, story = witness.last, witness.story
     is_whole_land = act.verb == "land" and act.is_real and not act.code and "--branch" not in act.line
     if is_whole_land and act.after.box and not act.target:
-        left = story.keeper().get("box", story.source).diff().changes
+        left = story.keeper().status("box", story.source)[0].changes
         assert_that([each for each in left if each.path not in act.result.err], empty(), "It is still work")
 
 

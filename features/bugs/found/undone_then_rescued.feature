@@ -9,13 +9,11 @@ Feature: Work that was applied and undone counts as landed once it is rescued
     And the user runs `sandkeeper apply box`
     And the user runs `sandkeeper undo`
 
-  @tdd_expected_fail
   Scenario: The user forgets the rescue
     Given the user runs `sandkeeper remove box`
     When the user tries `sandkeeper forget "rescue of box"`
     Then it is refused
 
-  @tdd_expected_fail
   Scenario: The user merges the commits, and applies the rest
     Given the user merges the sandbox's commits
     And the user runs `sandkeeper remove box`

@@ -2,7 +2,6 @@
 Feature: An edit to a file that the agent stopped tracking is deleted without a word
   The work was the file's deletion, and that had landed. The file was in view, so no warning named it either.
 
-  @tdd_expected_fail
   Scenario: The agent writes to the file after a squash has landed
     Given a repository
     And a kept worktree sandbox "box"

@@ -7,10 +7,11 @@ files moved onto the **foundation**: the newest commit under HEAD that is not th
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from sandkeeper.checkpoints.checkpoint import Checkpoint
+from sandkeeper.checkpoints.checkpoint import Checkpoint, CheckpointKind
 from sandkeeper.domain.workspace import digest
 
 BEFORE_SYNCING = "before syncing"
@@ -76,6 +77,8 @@ def choose_anchor(
 def undone(log: Sequence[Checkpoint]) -> set[str]:
     """Name the operations that `undo`, or a restore of an earlier checkpoint, took back. The log is newest first."""
     targets = {digest("restore", each.commit): at for at, each in enumerate(log)}
+    # A rescue names the apply that took its work, whether or not that still stands.
+    log = [replace(each, operation=None) if each.kind is CheckpointKind.RESCUE else each for each in log]
     standing, void, at = set(), set(), 0
     while at < len(log):
         if (entry := log[at]).commit not in void:

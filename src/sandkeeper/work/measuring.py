@@ -31,7 +31,7 @@ from sandkeeper.work.merged import are_superseded, is_merged
 from sandkeeper.work.needs import Heads, KindContents
 from sandkeeper.work.origins import short_name
 from sandkeeper.work.picked import with_picked
-from sandkeeper.work.untracked import untracked_earlier, without_untracked
+from sandkeeper.work.untracked import without_untracked
 from sandkeeper.work.work import Fetched, Work, WorkHolder
 
 
@@ -156,8 +156,7 @@ class WorkMeasurer:
         hidden = operation.changed_paths(holder.seen.tree, tip).intersection(holder.seen.hidden)
         links = self._borrowed(operation, holder, source.location.root, operation.transaction.edits(base, tip))
         tip = merging.with_paths_from(tip, base, links)
-        tip = without_untracked(operation, holder, foundation, tip)
-        tip, edited = untracked_earlier(operation, holder, foundation, base, tip)
+        tip, edited = without_untracked(operation, holder, foundation, base, tip)
         hidden |= edited
         reasons = {SkipReason.BORROWED: links, SkipReason.HIDDEN: sorted(hidden), SkipReason.BEHIND: holder.seen.behind}
         return tip, tuple(Skipped(path, reason.value) for reason, paths in reasons.items() for path in paths)

@@ -5,24 +5,25 @@ from sandkeeper.work.arrival import files_of
 from sandkeeper.work.work import WorkHolder
 
 
-def without_untracked(operation: Operation, holder: WorkHolder, foundation: str | None, tip: str) -> str:
-    """Such a file is deleted by the work, if it was forgotten since the foundation."""
-    forgotten = {*holder.seen.untracked, *_lingering(operation, holder, foundation, tip)}
-    return operation.merging.with_paths_from(tip, operation.commits.tree_of(None), _ignored(operation, tip, forgotten))
-
-
-def untracked_earlier(
+def without_untracked(
     operation: Operation, holder: WorkHolder, foundation: str | None, base: str, tip: str
 ) -> tuple[str, set[str]]:
-    """One that was forgotten before that is no work at all. Also name those that have been edited."""
+    """Take such files out of `tip`, and name those that have been edited.
+
+    One that was forgotten since the foundation is deleted by the work. One that was forgotten earlier is no work.
+    """
     heads = {holder.start.head, *(mark.head for mark in holder.marks[:1])} - {foundation}
-    paths = _ignored(operation, tip, {path for head in heads for path in _lingering(operation, holder, head, tip)})
-    if not paths:
+    earlier = {path for head in heads for path in _lingering(operation, holder, head, tip)}
+    lately = {*holder.seen.untracked, *_lingering(operation, holder, foundation, tip)}
+    if not (earlier or lately):
         return tip, set()
-    edited = (
-        paths & operation.changed_paths(base, tip) & operation.changed_paths(files_of(operation, holder.start), tip)
-    )
-    return operation.merging.with_paths_from(tip, base, paths), edited
+
+    ignored = operation.transaction.ignored_by(tip, sorted(earlier | lately))
+    tree_of = operation.commits.tree_of
+    known = (base, files_of(operation, holder.start), *map(tree_of, {foundation, holder.head, *heads}))
+    edited = ignored.intersection(*(operation.changed_paths(tree, tip) for tree in known))
+    tip = operation.merging.with_paths_from(tip, base, ignored)
+    return operation.merging.with_paths_from(tip, tree_of(None), ignored & lately), edited
 
 
 def _lingering(operation: Operation, holder: WorkHolder, earlier: str | None, tip: str) -> set[str]:
@@ -33,7 +34,3 @@ def _lingering(operation: Operation, holder: WorkHolder, earlier: str | None, ti
     edits = operation.transaction.edits(operation.commits.tree_of(earlier), head)
     deleted = {edit.path for edit in edits if not edit.new}.difference(holder.seen.added)
     return deleted & operation.changed_paths(head, tip) if deleted else set()
-
-
-def _ignored(operation: Operation, tip: str, paths: set[str]) -> set[str]:
-    return operation.transaction.ignored_by(tip, sorted(paths)) if paths else set()
