@@ -144,3 +144,16 @@ def test_a_restore_that_stopped_among_renames_is_finished(mac, nth):
     assert disk.files(mac.source) == files
     Keeper().workspace(mac.source).undo()
     assert names(mac.source) == {"Readme.md", "Src/app.py", "Src/lib.py"}
+
+
+@pytest.mark.parametrize("verb", ["apply", "land"])
+def test_an_edit_reaches_a_file_whose_rename_git_could_not_follow(mac, verb):
+    """Git follows no rename of an empty file."""
+    mac.user("touch empty; git add empty; git commit -qm empty")
+    box = mac.create()
+    mac.agent("echo full > empty")
+    mac.user("git mv empty EMPTY; git commit -qm rename")
+    with mac.users_doing():
+        getattr(box, verb)()
+    assert disk.files(mac.source).keys() & {"empty", "EMPTY"} == {"EMPTY"}
+    assert (mac.source / "EMPTY").read_text() == "full\n"

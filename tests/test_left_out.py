@@ -399,3 +399,41 @@ def test_what_the_user_had_staged_before_the_turn_is_not_mentioned(repo, turn):
     repo.user("echo mine > README.md; git add README.md")
     turn("echo bad > README.md")
     assert "staged" not in repo.user("sandkeeper undo").err
+
+
+def test_a_file_that_only_came_into_view_has_not_changed(here, turn):
+    turn(": > .gitignore")
+    assert here.turns()[0].unsaved == ()
+    assert paths(here.undo().changes) == [".gitignore"]
+
+
+def test_a_look_at_a_turn_that_is_under_way_sees_all_and_copies_nothing(repo, here):
+    repo.user(f"{LISTED}; echo 1 > data")
+    here.begin_turn()
+    repo.user("echo KEY=new > .env; echo data >> .gitignore; echo 2 > data")
+    assert paths(here.turns()[0].changes) == [".env", ".gitignore", "data"]
+    assert paths(here.undo(dry_run=True).changes) == [".env", ".gitignore", "data"]
+    assert copies(repo) == ["KEY=mine\n"]
+
+
+def test_no_copy_is_made_until_a_host_tells_of_a_turn(repo, here):
+    repo.user(LISTED)
+    here.restore(here.checkpoint())
+    assert copies(repo) == []
+    here.begin_turn()
+    assert copies(repo) == ["KEY=mine\n"]
+
+
+@cases("size, is_saved", {"at the limit": (1024, True), "over it": (1025, False)})
+def test_a_file_that_a_turn_ignores_is_saved_once_more_unless_it_is_too_large(repo, here, turn, size, is_saved):
+    repo.user("git config sandkeeper.maxFileSize 1k; echo 1 > data")
+    turn(f"echo data >> .gitignore; truncate -s {size} data")
+    assert here.turns()[0].unsaved == (() if is_saved else ("data",))
+
+
+def test_a_file_that_was_only_ignored_between_the_users_checkpoints_has_not_changed(repo, here):
+    repo.user("echo 1 > data")
+    here.checkpoint()
+    repo.user("echo data >> .gitignore")
+    here.checkpoint()
+    assert here.turns()[0].unsaved == ()

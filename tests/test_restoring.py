@@ -163,3 +163,15 @@ def test_the_next_turn_starts_from_a_rewrites_result(repo, command):
     assert repo.user("sandkeeper diff").out == ""
     repo.user("echo 2 > two; sandkeeper checkpoint -m two; sandkeeper revert two")
     assert disk.files(repo.source) == files
+
+
+def test_a_restore_warns_only_of_what_is_so(repo, caplog):
+    here = repo.keeper().workspace(repo.source)
+    repo.user("mkfifo pipe")
+    checkpoint = here.checkpoint()
+    repo.user("echo new > README.md")
+    here.restore(checkpoint, ["README.md"])
+    assert caplog.messages == []
+    repo.user("git commit -q --allow-empty -m later")
+    here.restore(checkpoint)
+    assert [message[:23] for message in caplog.messages] == ["'pipe' was not restored", "HEAD has moved since th"]

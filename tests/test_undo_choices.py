@@ -174,3 +174,61 @@ def test_each_land_of_applied_work_is_a_step_of_its_own(repo, here):
         assert repo.in_source("git rev-parse HEAD") == head
         assert len(paths(here.undo())) == 1
     assert repo.in_source("git status -s") == ""
+
+
+@cases(
+    "ending, between, is_new",
+    {
+        "with an id": ({"id": "a"}, "touch a", False),
+        "with no id, and no change": ({}, "true", False),
+        "with no id": ({}, "touch a", True),
+        "with no id, after an ignored change": ({}, "touch a.log", True),
+        "continued, with no change": ({"id": "a", "continued": True}, "true", False),
+        "continued": ({"id": "a", "continued": True}, "touch a", True),
+    },
+)
+def test_an_end_that_is_told_twice_is_one_checkpoint_unless_it_may_be_news(repo, here, ending, between, is_new):
+    first = here.end_turn(**ending)
+    repo.user(between)
+    assert (here.end_turn(**ending).commit != first.commit) is is_new
+
+
+def test_checkpoints_by_hand_and_ends_of_other_turns_are_never_folded(here):
+    taken = [here.checkpoint("x"), here.checkpoint("x"), *(here.end_turn(id=id) for id in "bac")]
+    assert len(here.log()) == len(taken)
+
+
+def test_what_an_operation_wrote_is_not_the_next_diff_nor_the_next_checkpoints_change(repo, here, turn):
+    turn("touch a")
+    here.undo()
+    repo.user("touch b")
+    assert paths(here.diff()) == ["b"]
+    assert paths(here.show(here.checkpoint())) == ["b"]
+
+
+def test_show_gives_the_whole_of_a_turn_but_not_an_apply_within_it(repo, here):
+    box = repo.create()
+    repo.agent("touch applied")
+    first = here.begin_turn()
+    repo.user("touch a")
+    box.apply()
+    repo.user("touch b")
+    here.end_turn()
+    assert paths(here.show(first)) == ["a", "b"]
+
+
+def test_show_of_the_first_checkpoint_gives_every_file_and_says_why(repo, here, caplog):
+    assert paths(here.show(here.checkpoint())) == repo.in_source("git ls-files").split()
+    assert "start is missing" in caplog.text
+
+
+def test_a_dry_run_leaves_a_killed_undo_to_be_finished(repo, here, turn):
+    turn("touch a b")
+    repo.faults.die("stage.perform", nth=2)
+    with repo.dying():
+        here.undo()
+    preview = here.undo(dry_run=True)
+    assert (preview.undo, paths(preview), (repo.source / "b").exists()) == (None, ["a", "b"], True)
+    killed = here.log()[0]
+    assert (here.undo().undo, here.log()[0]) == (killed.commit, killed)
+    assert repo.in_source("git status -s") == ""

@@ -43,6 +43,13 @@ def test_no_value_of_the_domain_can_be_changed_under_another_thread():
             setattr(object.__new__(kind), fields(kind)[0].name, None)
 
 
+def test_every_class_that_declares_fields_can_be_given_them():
+    classes = {each for module in MODULES for each in vars(module).values() if isinstance(each, type)}
+    ours = {each for each in classes if each.__module__ in NAMES and vars(each).get("__annotations__")}
+    assert Checkpoint in ours
+    assert not {each for each in ours if each.__bases__ == (object,) and not is_dataclass(each)}
+
+
 def test_a_type_checker_lets_a_caller_leave_out_any_option():
     assert SandboxOptions.__required_keys__ == RunOptions.__required_keys__ == set()
 

@@ -83,6 +83,8 @@ TWO_LONG_LANDS = [agent("f=1", "x"), LAND, agent("f=2", "y"), LAND]
         "the user renames a reworded one": ([*TWO_LANDS, REWORD, f"git mv b c; {COMMIT} mine"], ""),
         "a sync comes between": ([agent("a"), LAND, commits("u"), SYNC, agent("b"), LAND, f"{REVERT} HEAD"], "+b"),
         "both are dropped after a sync": ([*TWO_LANDS, SYNC, "git reset -q --hard HEAD~2"], "+a +b"),
+        "the second has an edit on top of its commit": ([agent("a"), LAND, agent("b"), "> echo 2 > b", LAND], ""),
+        "the agent commits that edit": ([agent("a"), "> echo 2 > a", LAND, f"> {COMMIT} 2", agent("b"), LAND], ""),
         "the agent drops the second": ([*TWO_LANDS, "> git reset -q --hard HEAD~"], ""),
         "the agent reverts the first": ([*TWO_LANDS, f"> {REVERT} HEAD~"], "-a"),
         "the agent amends the second": ([*TWO_LANDS, "> echo 2 > b; git commit -qa --amend --no-edit"], "~b"),
