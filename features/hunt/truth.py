@@ -130,6 +130,10 @@ class Case:
         yield self.twin.rebase(ours, theirs)
 
 
+def _is_agents(key):
+    return key[0] in AGENTS_PATHS or (key[0] == SHARED_FILE and key[1] in AGENTS_LINES)
+
+
 def agrees_with_git(witness, told):
     case = Case(witness, told)
     if not (case.moves_work(0) and case.is_first):
@@ -159,7 +163,7 @@ def agrees_with_the_owners(witness, told):
     def allowed(key):
         if key == ("lib", 0) and agents.get(key) in landed:
             return [agents.get(key), users.get(key)]
-        if key[0] in AGENTS_PATHS or (key[0] == SHARED_FILE and key[1] in AGENTS_LINES):
+        if _is_agents(key):
             # What the agent has taken back may have been merged meanwhile.
             may_return = case.act.target and agents.get(key) == base.get(key)
             return [agents.get(key), *[users.get(key)] * bool(case.doubt >= BLURS or case.was_given or may_return)]
@@ -244,6 +248,11 @@ def removes_just_the_merged(witness, told):
     work = {key for key in {*agents, *base} if agents.get(key) != base.get(key)}
     if act.after.box:
         is_merged = work and twin.is_clean(case.agent) and next(case.gits_answers()) == case.source.tree
+        # A merge cannot see that the agent has since taken back a line that was squashed into the target.
+        targets = twin.parts(case.source.tree)
+        is_merged = is_merged and all(
+            targets.get(key) == agents.get(key) for key in filter(_is_agents, {*targets, *agents})
+        )
         assert not is_merged, f"A merge would add nothing to the target, but it said:\n{act.result.said}"
     else:
         for commit in twin.git("rev-list", f"{case.base}..{case.source.head}").split():
