@@ -105,7 +105,8 @@ def land_leaves_no_work(witness, _):
     """This holds however tangled the story is. What a land cannot bring, it names."""
     act, story = witness.last, witness.story
     is_whole_land = act.verb == "land" and act.is_real and not act.code and "--branch" not in act.line
-    if is_whole_land and act.after.box and not act.target:
+    # A land with nothing to do must not change what counts as work.
+    if is_whole_land and act.after.box and not act.target and "Nothing to" not in act.result.said:
         left = story.keeper().status("box", story.source)[0].changes
         assert_that([each for each in left if each.path not in act.result.err], empty(), "It is still work")
 

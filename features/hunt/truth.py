@@ -250,9 +250,8 @@ def removes_just_the_merged(witness, told):
         is_merged = work and twin.is_clean(case.agent) and next(case.gits_answers()) == case.source.tree
         # A merge cannot see that the agent has since taken back a line that was squashed into the target.
         targets = twin.parts(case.source.tree)
-        is_merged = is_merged and all(
-            targets.get(key) == agents.get(key) for key in filter(_is_agents, {*targets, *agents})
-        )
+        own = filter(_is_agents, {*targets, *agents})
+        is_merged = is_merged and all(targets.get(key) == agents.get(key) for key in own)
         assert not is_merged, f"A merge would add nothing to the target, but it said:\n{act.result.said}"
     else:
         for commit in twin.git("rev-list", f"{case.base}..{case.source.head}").split():
