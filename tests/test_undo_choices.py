@@ -232,3 +232,21 @@ def test_a_dry_run_leaves_a_killed_undo_to_be_finished(repo, here, turn):
     killed = here.log()[0]
     assert (here.undo().undo, here.log()[0]) == (killed.commit, killed)
     assert repo.in_source("git status -s") == ""
+
+
+@cases(
+    "between",
+    {
+        "an undo": lambda here: here.undo(),
+        "an earlier conversation": lambda here: here.end_turn(conversation="a", id="1"),
+        "a later one": lambda here: here.end_turn(conversation="z", id="1"),
+    },
+)
+def test_an_end_with_an_id_is_known_again_whatever_came_between(repo, here, between):
+    here.begin_turn(conversation="m", id="1")
+    repo.user("touch a")
+    end = here.end_turn(conversation="m", id="1")
+    between(here)
+    repo.user("touch mine")
+    assert here.end_turn(conversation="m", id="1").commit == end.commit
+    assert here.end_turn(conversation="m", id="1", continued=True).commit != end.commit

@@ -2,7 +2,6 @@
 Feature: A turn's end that arrives again makes the user's edits the turn's
   It was known for a repeat only if nothing had been recorded in between.
 
-  @tdd_expected_fail
   Scenario: The user has taken a checkpoint meanwhile
     Given a repository
     And the user is talking to Claude Code

@@ -11,7 +11,7 @@ from sandkeeper.checkpoints.edits import seen_by
 from sandkeeper.checkpoints.left_out import LeftOutFiles
 from sandkeeper.checkpoints.needs import Trees
 from sandkeeper.checkpoints.operation import Operation
-from sandkeeper.checkpoints.turns import BEFORE_TURN, is_within_turn, start_of
+from sandkeeper.checkpoints.turns import AFTER_TURN, BEFORE_TURN, is_within_turn, start_of
 from sandkeeper.checkpoints.unit import Operations, UnitOfWork
 from sandkeeper.domain.errors import CaptureError, NotFoundError, failing_as, some
 from sandkeeper.domain.interruption import log
@@ -44,8 +44,10 @@ class CheckpointHistory:
             last, previous = unit.refs.latest(workspace)
             if turn:
                 turn = replace(turn, prompt=start_of(turn.prompt) if workspace.settings.record_prompts else "")
-            repeated = last if turn and last and (last.label, last.turn) == (label, turn) else None
-            if repeated and turn and turn.id and not turn.continued:
+            is_unique = turn and turn.id and not turn.continued
+            told = _last_told(unit, workspace, last, turn) if turn and is_unique and label == AFTER_TURN else last
+            repeated = told if turn and told and (told.label, told.turn) == (label, turn) else None
+            if repeated and is_unique:
                 return repeated
             now = operation.capture(previous)
             in_turn = is_within_turn(last, label)
@@ -94,6 +96,17 @@ def compare(trees: Trees, before: Snapshot, after: Snapshot, stat: bool, paths: 
     unseen = [edit.path for edit in set(edits) - set(shown)]
     patch = trees.patch(before.tree, after.tree, without=unseen, stat=stat)
     return Diff(tuple(edit.change for edit in shown), patch, after.skipped)
+
+
+def _last_told(
+    unit: UnitOfWork, workspace: OpenWorkspace, last: Checkpoint | None, turn: TurnNote
+) -> Checkpoint | None:
+    """Find the newest edge of the same conversation. It is usually the `last` checkpoint, which spares the log."""
+
+    def is_its_own(entry: Checkpoint | None) -> bool:
+        return bool(entry and entry.turn and entry.turn.conversation == turn.conversation)
+
+    return last if is_its_own(last) else next(filter(is_its_own, unit.refs.log(workspace)), None)
 
 
 def _turns_start(
