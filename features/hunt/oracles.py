@@ -163,6 +163,9 @@ def _without_detours(witness, told):
     for text in told:
         act = next(acts) if "`" in text or text.startswith("a kept") else None
         if act and " retries " in text:
+            if act.is_retried and any("deleted by hand" in each for each in told):
+                # The purge is no detour then: it rescues the sandbox.
+                yield "the user tries `sandkeeper purge`"
             yield f"the user tries `{act.line}`"
         elif not (act and (act.is_undone or (act.verb in ("land", "apply") and "Nothing to" in act.result.said))):
             yield text
