@@ -163,3 +163,10 @@ def test_the_git_command_takes_each_path_literally(repo, here, caplog):
     here.end_turn()
     here.undo()
     assert caplog.messages[-1].endswith("-- -c ':(literal):a' a: ':(literal)b*'")
+
+
+def test_a_checkpoint_that_is_landed_is_named_by_its_hash(repo, here):
+    repo.user("touch a")
+    commit = here.checkpoint().commit
+    repo.user("rm a")
+    assert repo.keeper().rescue(commit, repo.source).land().subjects == (f"Work from the sandbox {commit[:12]}",)

@@ -99,3 +99,9 @@ def test_a_sandboxs_own_sandbox_comes_before_its_sibling_of_that_name(repo):
     assert [keeper.get("twin", each).path for each in (outer.path, inner.path)] == [inner.path] * 2
     assert [keeper.get("twin", each).path for each in (repo.source, sibling.path)] == [sibling.path] * 2
     inner.remove()
+
+
+def test_what_dirty_cannot_bring_is_named(repo, caplog):
+    repo.user("mkfifo pipe")
+    repo.create(dirty=True)
+    assert caplog.messages == ["'pipe' was not brought along: not a regular file."]

@@ -175,3 +175,9 @@ def test_a_restore_warns_only_of_what_is_so(repo, caplog):
     repo.user("git commit -q --allow-empty -m later")
     here.restore(checkpoint)
     assert [message[:23] for message in caplog.messages] == ["'pipe' was not restored", "HEAD has moved since th"]
+
+
+def test_a_misspelt_path_is_noticed_beside_a_good_one(repo):
+    repo.user("sandkeeper checkpoint -m saved; echo new > README.md")
+    repo.tries("sandkeeper restore saved -- README.md misspelt").expect(1, "'misspelt' is neither")
+    assert (repo.source / "README.md").read_text() == "new\n"

@@ -62,12 +62,15 @@ def test_a_path_that_the_turn_did_not_change_is_named(here, turn):
         here.undo(turn("mkdir d; touch d/a"), ["d", "README.md"])
 
 
-def test_a_turn_that_saved_nothing_points_to_the_one_just_before(here, turn):
+@pytest.mark.parametrize("later", [0, 1])
+def test_a_turn_that_saved_nothing_points_to_the_one_just_before(here, turn, later):
     turn("touch a")
     before = turn("touch b")
-    turn("touch x.log")
+    unsaved = turn("touch x.log")
+    if later:
+        turn("touch c")
     with pytest.raises(RefusedError, match="not saved") as refusal:
-        here.undo()
+        here.undo(unsaved)
     name = before.commit[:12]
     assert refusal.value.hint.endswith(f"To undo {name} ('touch b'), which came before: sandkeeper undo {name}")
 
