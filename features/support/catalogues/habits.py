@@ -33,7 +33,7 @@ HABITS = {
     'renames the folder "src" to "core", and commits': (f"test ! -e core; {_NOT_SPARSE}; mv src core; {_COMMIT}"),
     'makes "src/lib.py" executable': "chmod +x src/lib.py",
     'commits the mode of "src/lib.py" as executable': (
-        "chmod +x src/lib.py; git update-index --chmod=+x src/lib.py; git commit -qm mode"
+        "test -e src/lib.py; git update-index --chmod=+x src/lib.py; chmod +x src/lib.py; git commit -qm mode"
     ),
     'links "latest" to "README.md"': "ln -s README.md latest",
     'takes back the edits to "src/lib.py"': "git checkout -q HEAD src/lib.py",
