@@ -227,6 +227,8 @@ DROP = f"> {COMMIT} all; git reset -q --hard HEAD~"
     {
         "it stashes the user's file": (["> git stash -qu"], ""),
         "it commits the file, and drops the commit": ([DROP], ""),
+        "it commits the file, and reverts the commit": ([f"> {COMMIT} all; {REVERT} HEAD"], ""),
+        "it reverts its own applied file": (["> touch a", APPLY, f"> {COMMIT} all; {REVERT} HEAD"], "-a"),
         "it deletes the file": (["> rm mine"], "-mine"),
         "it deletes the file, and stashes another": (["> rm mine; touch a; git stash -qu"], "-mine"),
         "it drops a file that a sync brought": (["touch later", SYNC, DROP], ""),

@@ -7,14 +7,12 @@ Feature: The user's own edit is reversed, though the agent only put it away
     And the user writes "README.md"
     And the user runs `sandkeeper create box --dirty`
 
-  @tdd_expected_fail
   Scenario: The agent stashes it, and the stash's reflog expires
     Given the agent stashes all changes
     And git collects its garbage
     When the user runs `sandkeeper apply box`
     Then the source has the user's "README.md"
 
-  @tdd_expected_fail
   Scenario: The agent commits it, and reverts that commit
     Given the agent commits all changes
     And the agent reverts their own last commit

@@ -162,7 +162,7 @@ class WorkMeasurer:
         return tip, tuple(Skipped(path, reason.value) for reason, paths in reasons.items() for path in paths)
 
     def _without_put_away(self, operation: Operation, holder: WorkHolder, foundation: str | None, base: str) -> str:
-        """Drop from the baseline any --dirty file that the agent has stashed, or that went with a commit it dropped.
+        """Drop from the baseline any --dirty file that the agent has stashed, or that went with a commit it took back.
 
         Otherwise that would look like a deletion, and `apply` would delete the user's own uncommitted work.
         """
@@ -174,7 +174,9 @@ class WorkMeasurer:
             return base
         put_away = touched & operation.commits.stashed()
         resets = self.heads.resets(holder.workspace) if holder.record else []
-        if left := {path for move in resets for path in operation.changed_paths(*move)}:
+        left = {path for move in resets for path in operation.changed_paths(*move)}
+        left |= operation.commits.paths_reverted(holder.head, foundation)
+        if left:
             # What the agent itself wrote, and applied or landed, is its own to take back.
             own = (mark for mark in holder.marks if mark.label != Mark.SYNCED and mark.previous)
             left.difference_update(*(operation.changed_paths(str(mark.previous), mark.commit) for mark in own))

@@ -125,6 +125,8 @@ class GitCommits:
         listing = self._run("rev-list", "--no-walk", *form, f"--glob={Series('*', STASHED).pattern}", "--stdin")
         if self._words("rev-parse", "--verify", "--quiet", "refs/stash"):
             listing += self._run("rev-list", "--walk-reflogs", *form, "refs/stash")
+            # The newest stash outlives its reflog.
+            listing += self._run("rev-list", "--no-walk", *form, "refs/stash")
         # A stash's parents are HEAD, the index and, with -u, the untracked files.
         stashes = [row.split() for row in listing.splitlines()]
         asked = b"".join(b"%s\n" % b" ".join(each) for row in stashes for each in (row[:2], row[3:]) if each)
