@@ -47,6 +47,7 @@ HABITS = {
     # Commits
     "stages all changes": "git add -A",
     "commits all changes": _COMMIT,
+    'commits "one" in "src/lib.py", and nothing else': "echo one > src/lib.py; git commit -qm one src/lib.py",
     "amends the last commit with all changes": f"git rev-parse HEAD~; git add -A; {_AMEND}",
     "rewords the last commit": f"git rev-parse HEAD~; {_AMEND} --only",
     "amends their own last commit": f"{_LAST_IS_OWN}; git add -A; {_AMEND}",
