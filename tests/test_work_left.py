@@ -219,6 +219,13 @@ def test_an_edit_to_a_file_that_was_untracked_is_named_and_rescued_but_does_not_
     assert repo.rescued("s") == "secret\n"
 
 
+def test_an_edit_is_taken_back_to_a_commit_that_kept_its_hash(repo):
+    repo.user("touch mine")
+    box = repo.create(dirty=True)
+    play(repo, ["> echo 1 > a; git add a; git commit -qm one", agent("a=2"), LAND, "rm mine", "> echo 1 > a"])
+    check_work_is(repo, box, "~a")
+
+
 DROP = f"> {COMMIT} all; git reset -q --hard HEAD~"
 
 

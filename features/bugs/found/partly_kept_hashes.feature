@@ -2,7 +2,6 @@
 Feature: Work is still listed after a land in which only some commits kept their hashes
   The baseline went back to the last of those commits.
 
-  @tdd_expected_fail
   Scenario: The second commit sweeps up the user's file, and so is made again
     Given a repository
     And every command is watched

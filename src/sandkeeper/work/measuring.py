@@ -119,8 +119,8 @@ class WorkMeasurer:
         if merged := find_merged(operation, holder.head, foundation, settled, source.head):
             foundation = merged
             settled += (merged,)
-        if anchor.head in settled and origin != foundation and operation.commits.is_ancestor(anchor.head, foundation):
-            origin = anchor.head  # Its commits have landed as they are.
+        if anchor.head in settled and origin != foundation:
+            origin = _past_own_commits(operation, anchor, origin, foundation)
         base = baseline_on(operation, anchor._replace(foundation=origin), foundation)
         base = with_picked(operation, holder, anchor, base, foundation, source.head)
         for before, after in arrived.parts:
@@ -245,6 +245,14 @@ def _as_the_index_spells(
     own = [part for part in seen.recased if not any(is_under(path, {part}) for path in given)]
     base = operation.merging.renamed(base, {path: seen.respelled[path] for path in given})
     return base, [Skipped(part, SkipReason.RECASED.value) for part in own]
+
+
+def _past_own_commits(operation: Operation, anchor: Anchor, origin: str | None, foundation: str | None) -> str | None:
+    """Some or all of the anchor's commits may have landed as they are. Its files have those already."""
+    commits = operation.commits
+    if commits.is_ancestor(anchor.head, foundation):
+        return anchor.head
+    return next((fork for fork in commits.bases(anchor.head, foundation) if commits.is_ancestor(origin, fork)), origin)
 
 
 def _upstream(operation: Operation, holder: WorkHolder, head: str | None, arrived: Arrived) -> str | None:
