@@ -148,7 +148,7 @@ EXTRAS = [
     ),
     user("user's merge", "merges the sandbox's commits", needs="sandbox", doubt=BLURS, weight=0.3),
     user("user's pick", "picks the sandbox's last commit", needs="sandbox, agent commits", doubt=BLURS, weight=0.7),
-    user("user's revert", "reverts the last commit", needs="sandbox, land box", doubt=BLURS, weight=0.7),
+    user("user's revert", "reverts the newest commit", needs="sandbox, land box", doubt=BLURS, weight=0.7),
     command("land", "land box --check true", needs="sandbox", weight=0.5),
     user("user's rename", *_RENAMES, needs="sandbox", doubt=CROSSES),
     user("user's ignore", 'has this repository alone ignore "notes.md"', needs="sandbox", doubt=BLURS, weight=0.3),

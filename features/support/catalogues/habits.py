@@ -63,7 +63,7 @@ HABITS = {
     "merges the branch main": _or_abort("merge", "merge -q --no-edit main"),
     "picks the last commit of main": _or_abort("cherry-pick", "cherry-pick main"),
     "picks the sandbox's last commit": _or_abort("cherry-pick", "cherry-pick $(git -C $BOX rev-parse HEAD)"),
-    "reverts the last commit": f"{_KEEPS_ATTRIBUTES}; {_or_abort('revert', 'revert --no-edit HEAD')}",
+    "reverts the newest commit": f"{_KEEPS_ATTRIBUTES}; {_or_abort('revert', 'revert --no-edit HEAD')}",
     "pushes all but the last commit": "git push -q origin HEAD~:main",
     "pushes main": "git push -q origin main",
     "merges the sandbox's commits": _or_abort("merge", "merge -q --no-edit $(git -C $BOX rev-parse HEAD)"),
