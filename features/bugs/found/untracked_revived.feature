@@ -7,7 +7,6 @@ Feature: A file that the agent stopped tracking comes back through a sandbox mad
     And a kept worktree sandbox "box"
     And the agent stops tracking "src/lib.py", has git ignore it, and commits
 
-  @tdd_expected_fail
   Scenario: The deletion lands from the new sandbox
     Given the user runs `sandkeeper remove box`
     And the user runs `sandkeeper create box --from "rescue of box"`
@@ -15,7 +14,6 @@ Feature: A file that the agent stopped tracking comes back through a sandbox mad
     When the user runs `sandkeeper land box`
     Then the source has no "src/lib.py"
 
-  @tdd_expected_fail
   Scenario: The deletion had landed before the rescue
     Given the user runs `sandkeeper land box`
     And the agent writes "notes.md"

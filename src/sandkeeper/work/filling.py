@@ -92,7 +92,10 @@ class Filler:
         work = self.measurer.unlanded(in_source, holder, in_source.workspace)
         before_setup = merging.as_committed(given.tree, rescue.head)
         after_setup = merging.as_committed(set_up.tree, rescue.head)
-        base = merging.merge_preferring_theirs(before_setup, work.base, after_setup)
+        # A file that the rescue holds beside its work, such as one that git has forgotten, is not work here either.
+        beside = {edit.path for edit in operation.transaction.edits(work.tip, before_setup) if not edit.old}
+        base = merging.with_paths_from(work.base, before_setup, beside - operation.changed_paths(work.base, work.tip))
+        base = merging.merge_preferring_theirs(before_setup, base, after_setup)
         note = holder.mark(Mark.RESUMED, rescue.commit)
         note = replace(note, sandbox=None, foundation=work.foundation or "", unresolved=rescue.unresolved)
         add_mark(operation, note, before=base, after=base)

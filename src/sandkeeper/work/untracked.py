@@ -2,6 +2,7 @@
 
 from sandkeeper.checkpoints.operation import Operation
 from sandkeeper.work.arrival import files_of
+from sandkeeper.work.baseline import Mark
 from sandkeeper.work.work import WorkHolder
 
 
@@ -12,7 +13,8 @@ def without_untracked(
 
     One that was forgotten since the foundation is deleted by the work. One that was forgotten earlier is no work.
     """
-    heads = {holder.start.head, *(mark.head for mark in holder.marks[:1])} - {foundation}
+    resumed_on = (mark.foundation or None for mark in holder.marks if mark.label == Mark.RESUMED)
+    heads = {holder.start.head, *(mark.head for mark in holder.marks[:1]), *resumed_on} - {foundation}
     earlier = {path for head in heads for path in _lingering(operation, holder, head, tip)}
     lately = {*holder.seen.untracked, *_lingering(operation, holder, foundation, tip)}
     if not (earlier or lately):
