@@ -124,3 +124,11 @@ def test_a_proof_can_run_within_a_proof(world):
     os.environ["PYTHONPATH"] = ":".join(map(str, folders))
     result = run([sys.executable, "-c", "import colorsys"], world.scratch)
     assert (result.returncode, result.err) == (0, "")
+
+
+def test_imports_are_left_alone_in_a_directory_that_has_been_deleted(tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    finder = redirect.Redirect("/source", "/sandbox", [], "/gate")
+    assert [finder.twin(path) for path in ("", "built-in", "/source/a.py")] == ["", "built-in", "/sandbox/a.py"]

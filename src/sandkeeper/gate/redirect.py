@@ -20,7 +20,10 @@ class Redirect:
         self._source, self._sandbox, self._files, self._gate = source, sandbox, set(files), gate
 
     def twin(self, path: str) -> str:
-        real = os.path.realpath(path)
+        try:
+            real = os.path.realpath(path)
+        except FileNotFoundError:
+            return path  # It is relative, and the current directory has been deleted.
         inside = f"{real}/".startswith(f"{self._source}/") and not f"{real}/".startswith(f"{self._sandbox}/")
         return self._sandbox + real[len(self._source) :] if inside and "site-packages" not in real else path
 
