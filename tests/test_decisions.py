@@ -13,15 +13,14 @@ from sandkeeper.checkpoints.permissions import after_writing, mask_for
 from sandkeeper.checkpoints.private import from_now, left_to_write, reversal_of
 from sandkeeper.checkpoints.retention import Listed, expired
 from sandkeeper.domain.rules import DirectoryFacts, ProcessUse, UsageFacts, is_due, judge, obstacle
-from sandkeeper.domain.sandbox import SandboxRecord, SandboxStatus
+from sandkeeper.domain.sandbox import SandboxStatus
 from sandkeeper.domain.settings import Settings
-from sandkeeper.domain.workspace import OpenWorkspace, WorkspaceLocation, digest
+from sandkeeper.domain.workspace import OpenWorkspace, digest
 from sandkeeper.work.room import purge_with_room
 
+from samples import KEPT, SOURCE
 from tables import cases
 
-SOURCE = WorkspaceLocation(Path("/r"), Path("/r/.git"), Path("/r/.git"))
-KEPT = SandboxRecord("id", "box", "worktree", Path("/s/id/box"), SOURCE, False, 0, 100, SandboxStatus.ACTIVE)
 CREATING = replace(KEPT, status=SandboxStatus.CREATING)
 REMOVING = replace(KEPT, status=SandboxStatus.REMOVING)
 GONE = {"present": False}

@@ -22,16 +22,14 @@ from sandkeeper.checkpoints.checkpoint import (
 from sandkeeper.checkpoints.retention import Listed, expired
 from sandkeeper.domain import rules
 from sandkeeper.domain.rules import DirectoryFacts, ProcessUse, UsageFacts
-from sandkeeper.domain.sandbox import SandboxRecord, SandboxStatus
+from sandkeeper.domain.sandbox import SandboxStatus
 from sandkeeper.domain.settings import Settings
-from sandkeeper.domain.workspace import WorkspaceLocation
 from sandkeeper.work import work
 
+from samples import KEPT
 from tables import cases
 
 always = settings(derandomize=True, database=None, deadline=None)
-SOURCE = WorkspaceLocation(Path("/r"), Path("/r/.git"), Path("/r/.git"))
-KEPT = SandboxRecord("id", "box", "worktree", Path("/s/id/box"), SOURCE, False, 0, 100, SandboxStatus.ACTIVE)
 
 stored = st.sampled_from([SandboxStatus.CREATING, SandboxStatus.ACTIVE, SandboxStatus.REMOVING])
 records = st.builds(replace, st.just(KEPT), held=st.booleans(), status=stored)

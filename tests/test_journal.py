@@ -14,13 +14,9 @@ from sandkeeper.domain.journal import Journal
 from sandkeeper.domain.leftovers import Leftover
 from sandkeeper.domain.records import OperationRecord, UnreadableRecord
 from sandkeeper.domain.rules import IN_USE, DirectoryFacts, ProcessUse, UsageFacts
-from sandkeeper.domain.sandbox import SandboxRecord, SandboxStatus
-from sandkeeper.domain.workspace import WorkspaceLocation
 
+from samples import KEPT, SOURCE
 from tables import cases
-
-SOURCE = WorkspaceLocation(Path("/r"), Path("/r/.git"), Path("/r/.git"))
-KEPT = SandboxRecord("id", "box", "worktree", Path("/s/id/box"), SOURCE, False, 0, 100, SandboxStatus.ACTIVE)
 
 
 @pytest.fixture

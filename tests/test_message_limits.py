@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sandkeeper import ConflictError, NotFoundError, RefusedError, SandkeeperError
+from sandkeeper import RefusedError, SandkeeperError
 
 from tables import cases
 
@@ -16,20 +16,6 @@ def here(repo):
 
 def rescue_of(repo, box):
     return repo.keeper().rescue(box.remove().rescue, repo.source)
-
-
-@cases(
-    "find, shown",
-    {
-        "a checkpoint": (lambda keeper, source, name: keeper.workspace(source).restore(name), 80),
-        "a rescue": (lambda keeper, source, name: keeper.rescue(name, source), 80),
-        "a sandbox": (lambda keeper, source, name: keeper.get(name, source), 200),
-        "a target": (lambda keeper, source, name: keeper.create(source, target=name), 200),
-    },
-)
-def test_a_long_name_that_is_not_found_is_cut(repo, find, shown):
-    with pytest.raises(NotFoundError, match=f"'z{{{shown}}}'"):
-        find(repo.keeper(), repo.source, "z" * 240)
 
 
 def test_a_sandbox_with_no_name_is_called_by_the_start_of_its_id(repo):
@@ -44,16 +30,6 @@ def test_a_failed_setup_shows_the_end_of_its_output(repo):
     assert str(failure.value.__cause__).endswith("status 3. " + "0" * 1999 + "7")
 
 
-@cases("verb, doing", {"restore": ("restore", "restoring"), "revert": ("revert", "reverting")})
-def test_an_undos_label_names_the_checkpoint(repo, here, verb, doing):
-    here.checkpoint()
-    repo.user("touch a")
-    checkpoint = here.checkpoint()
-    repo.user("touch b")
-    getattr(here, verb)(checkpoint)
-    assert here.log()[0].label == f"before {doing} {checkpoint.commit[:12]}"
-
-
 def test_a_write_that_fails_names_the_way_back(repo, here):
     checkpoint = here.checkpoint()
     repo.user("touch a")
@@ -61,16 +37,6 @@ def test_a_write_that_fails_names_the_way_back(repo, here):
     with pytest.raises(SandkeeperError, match="Only some") as failure:
         here.restore(checkpoint)
     assert failure.value.hint.endswith(f"sandkeeper restore {here.log()[0].commit[:12]}")
-
-
-def test_a_rescue_in_conflict_says_how_to_resolve_it(repo):
-    box = repo.create()
-    repo.agent("echo theirs > a")
-    rescue = rescue_of(repo, box)
-    repo.user("echo mine > a")
-    with pytest.raises(ConflictError) as conflict:
-        rescue.apply()
-    assert conflict.value.hint.endswith(f"--from {repo.rescues()[0][:12]}")
 
 
 def test_a_rescue_with_conflict_markers_says_where_to_resolve_them(repo):

@@ -80,6 +80,7 @@ def test_a_name_that_finds_nothing_is_quoted_only_in_part(repo):
         (80, lambda: keeper.rescue(name, repo.source)),
         (80, lambda: keeper.workspace(repo.source).restore(name)),
         (200, lambda: keeper.get(name, repo.source)),
+        (200, lambda: keeper.create(repo.source, target=name[:240])),
     ):
         with pytest.raises(NotFoundError, match=f"'z{{{size}}}'"):
             find()
