@@ -1,8 +1,13 @@
 """A program that holds a `Keeper` of its own."""
 
+import sys
+
 from behave import given, when
 
 from sandkeeper import Keeper
+
+from support import impatient
+from support.shell import run
 
 
 @given("a harness that keeps {count:d} checkpoints")
@@ -24,3 +29,8 @@ def guards_checkpoints(context):
 @when("the harness starts a purge that is due")
 def starts_a_purge(context):
     assert context.harness.purge_if_due(context.story.source), "Expected a purge to start, but none did."
+
+
+@when("a program that is making a sandbox gets Ctrl-C at the worst instant, and goes on")
+def is_interrupted(context):
+    context.story.result = run([sys.executable, "-P", impatient.__file__], context.story.source)
