@@ -1,4 +1,4 @@
-@tdd_issue @tdd_issue_interrupt-hangs @tdd_expected_fail @all_or_nothing @op_create @fault_interrupt
+@tdd_issue @tdd_issue_interrupt-hangs @all_or_nothing @op_create @fault_interrupt
 Feature: A program hangs for ever after a Ctrl-C
   The interruption left a lock of Python's taken, and the next wait for that git needed the lock.
 

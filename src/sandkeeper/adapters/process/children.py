@@ -68,7 +68,7 @@ def converse(
                 selector.register(pipe, selectors.EVENT_WRITE if pipe is child.stdin else selectors.EVENT_READ, pipe)
         while selector.get_map():
             check()
-            exited = child.poll() is not None
+            exited = _has_exited(child)
             ready = selector.select(0 if exited else _POLL)
             for key, _ in ready:
                 if key.data is child.stdin:
@@ -86,11 +86,24 @@ def converse(
                 _close_pipes(child)
                 break
     pause = 0.00005
-    while child.poll() is None:
+    while not _has_exited(child):
         check()
         time.sleep(pause)
         pause = min(pause * 1.5, _POLL)
     return b"".join(output[child.stdout]), b"".join(output[child.stderr])
+
+
+def _has_exited(child: "subprocess.Popen[bytes]") -> bool:
+    """`Popen.poll` takes a lock. A `KeyboardInterrupt` can leave that taken, and every later wait would then hang."""
+    if child.returncode is None:
+        try:
+            pid, status = os.waitpid(child.pid, os.WNOHANG)
+        except ChildProcessError:
+            # It was reaped just before an interruption, or by the kernel. `Popen` takes this for 0 too.
+            pid, status = child.pid, 0
+        if pid:
+            child.returncode = os.waitstatus_to_exitcode(status)
+    return child.returncode is not None
 
 
 def _send(fd: int, data: memoryview) -> memoryview:
@@ -107,9 +120,9 @@ def end_group(child: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError, PermissionError):
             for number in signals:
                 os.killpg(child.pid, number)
-        while (child.poll() is None or _group_lives(child.pid)) and time.monotonic() < deadline:
+        while (not _has_exited(child) or _group_lives(child.pid)) and time.monotonic() < deadline:
             time.sleep(0.005)
-        if child.poll() is not None and not _group_lives(child.pid):
+        if _has_exited(child) and not _group_lives(child.pid):
             break
     _close_pipes(child)
 
