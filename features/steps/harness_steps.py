@@ -1,5 +1,6 @@
 """A program that holds a `Keeper` of its own."""
 
+import shlex
 import sys
 
 from behave import given, when
@@ -8,6 +9,16 @@ from sandkeeper import Keeper
 
 from support import impatient
 from support.shell import run
+
+_DAEMON = ("env", "--ignore-signal=CHLD")
+_LANDING = """
+from sandkeeper import Keeper, SandkeeperError
+
+try:
+    Keeper().get("box").land(check="false")
+except SandkeeperError as error:
+    raise SystemExit(f"{error} {error.hint}")
+"""
 
 
 @given("a harness that keeps {count:d} checkpoints")
@@ -34,3 +45,13 @@ def starts_a_purge(context):
 @when("a program that is making a sandbox gets Ctrl-C at the worst instant, and goes on")
 def is_interrupted(context):
     context.story.result = run([sys.executable, "-P", impatient.__file__], context.story.source)
+
+
+@when("a daemon that ignores SIGCHLD runs `{line}`")
+def a_daemon_runs(context, line):
+    context.story.result = run([*_DAEMON, *shlex.split(line)], context.story.source)
+
+
+@when("a daemon that ignores SIGCHLD has the library land the sandbox, with a check that fails")
+def a_daemon_lands(context):
+    context.story.result = run([*_DAEMON, sys.executable, "-c", _LANDING], context.story.source)
