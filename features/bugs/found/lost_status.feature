@@ -1,4 +1,4 @@
-@tdd_issue @tdd_issue_lost-status @tdd_expected_fail @honest @op_land
+@tdd_issue @tdd_issue_lost-status @honest @op_land
 Feature: Work lands though its check failed, if whoever started sandkeeper ignores SIGCHLD
   A daemon does that to leave no zombies. The system then keeps no exit status, and each was taken for 0.
 

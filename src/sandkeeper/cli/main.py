@@ -27,6 +27,9 @@ _REPORTING = ("apply", "init", "land", "purge", "remove", "restore", "revert", "
 def console() -> int:
     """`main`, for a process that does nothing else. Collecting garbage while importing and on exit is a waste."""
     gc.set_threshold(50_000)
+    if hasattr(signal, "SIGCHLD"):
+        # If our parent ignored it, so would we, and the system would keep no child's exit status.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     try:
         return main()
     finally:

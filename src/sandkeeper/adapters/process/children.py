@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO
 
+from sandkeeper.domain.errors import UnsupportedError
 from sandkeeper.domain.interruption import check_interruption
 
 # Variables with which an outer git, such as the one running a hook, would point ours at its repository.
@@ -29,6 +30,8 @@ _LOCATING = (
 _OF_ITS_COMMIT = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_REFLOG_ACTION")
 _POLL = 0.05
 _GRACE = 2.0
+# In place of the exit status of a child that somebody else reaped. `Popen` would take that for a success.
+_LOST = 256
 
 
 class OutOfTimeError(TimeoutError):
@@ -90,6 +93,11 @@ def converse(
         check()
         time.sleep(pause)
         pause = min(pause * 1.5, _POLL)
+    if child.returncode == _LOST:
+        raise UnsupportedError(
+            "The exit status of a process was lost, so nobody knows whether it succeeded.",
+            "The program that calls sandkeeper must not ignore SIGCHLD, or wait for children that it did not start.",
+        )
     return b"".join(output[child.stdout]), b"".join(output[child.stderr])
 
 
@@ -99,10 +107,9 @@ def _has_exited(child: "subprocess.Popen[bytes]") -> bool:
         try:
             pid, status = os.waitpid(child.pid, os.WNOHANG)
         except ChildProcessError:
-            # It was reaped just before an interruption, or by the kernel. `Popen` takes this for 0 too.
-            pid, status = child.pid, 0
-        if pid:
-            child.returncode = os.waitstatus_to_exitcode(status)
+            child.returncode = _LOST
+        else:
+            child.returncode = os.waitstatus_to_exitcode(status) if pid else None
     return child.returncode is not None
 
 
