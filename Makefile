@@ -58,7 +58,7 @@ isolated: $(VENV)/installed
 sweep: $(VENV)/installed
 	@mkdir -p reports; : > reports/fault-points.tsv
 	"$(BIN)/python" $(GATE) --tags=sweep -D sweep=whole -D tally="$(abspath reports/fault-points.tsv)" $(ARGS)
-	"$(BIN)/python" $(PYTEST) -m sweep --whole
+	"$(BIN)/python" $(PYTEST) -m sweep --whole -o faulthandler_timeout=0
 	@awk -F '\t' '{ n[$$2] += $$3; all += $$3 } END { for (k in n) print n[k], "fault points:", k; print all, "in all" }' \
 		reports/fault-points.tsv | sort -n
 
