@@ -7,87 +7,16 @@ import pytest
 
 from sandkeeper import ConflictError, Finding, Purge
 from sandkeeper.checkpoints.changes import GITLINK, PRIVATE, Edit, Entry
-from sandkeeper.checkpoints.checkpoint import Checkpoint, CheckpointKind, LeftOutNote, PrivateEdit, Snapshot, Stamp
+from sandkeeper.checkpoints.checkpoint import LeftOutNote, PrivateEdit, Snapshot, Stamp
 from sandkeeper.checkpoints.edits import added_by, in_doubt, still_to_do
 from sandkeeper.checkpoints.permissions import after_writing, mask_for
 from sandkeeper.checkpoints.private import from_now, left_to_write, reversal_of
-from sandkeeper.checkpoints.retention import Listed, expired
-from sandkeeper.domain.rules import DirectoryFacts, ProcessUse, UsageFacts, is_due, judge, obstacle
-from sandkeeper.domain.sandbox import SandboxStatus
 from sandkeeper.domain.settings import Settings
 from sandkeeper.domain.workspace import OpenWorkspace, digest
 from sandkeeper.work.room import purge_with_room
 
 from samples import KEPT, SOURCE
 from tables import cases
-
-CREATING = replace(KEPT, status=SandboxStatus.CREATING)
-REMOVING = replace(KEPT, status=SandboxStatus.REMOVING)
-GONE = {"present": False}
-
-
-@cases(
-    "record, idle, present, verdict",
-    {
-        "half made": (CREATING, 0, True, (True, "Its creation was cut short.")),
-        "half removed": (REMOVING, 0, True, (True, "Its removal was cut short.")),
-        "held": (replace(KEPT, held=True), 0, True, (True, "Its owner has died.")),
-        "deleted": (KEPT, 0, False, (True, "Its directory has been deleted.")),
-        "nearly due": (KEPT, 99, True, (False, "It has been idle for 1m of its 1m.")),
-        "just due": (KEPT, 100, True, (True, "It has been idle for 1m.")),
-        "long overdue": (KEPT, 7200, True, (True, "It has been idle for 2h.")),
-    },
-)
-def test_why_a_sandbox_is_due(record, idle, present, verdict):
-    assert is_due(record, idle, present) == verdict
-
-
-@cases(
-    "usage, used_by, reason",
-    {
-        "owned": (UsageFacts(owned=True, idle=100), None, "Its owner is alive."),
-        "in use": (UsageFacts(in_use=True, idle=100), None, "A command is running in it."),
-        "in use, and not due": (UsageFacts(in_use=True), None, "It has been idle for 0s of its 1m."),
-        "by a known process": (
-            UsageFacts(in_use=True, idle=100),
-            ProcessUse(7, "sh", KEPT.path),
-            "Process 7 (sh) is working in it.",
-        ),
-    },
-)
-def test_why_a_purge_leaves_a_sandbox(usage, used_by, reason):
-    assert judge(KEPT, usage, DirectoryFacts(used_by=used_by)) == (False, reason)
-
-
-@cases(
-    "record, facts, said, even_with_discard",
-    {
-        "unmarked": (CREATING, {"marked": False}, "somebody else's", True),
-        "an unmarked claim": (KEPT, {"marked": False, **GONE}, "somebody else's", True),
-        "a claim that was never marked": (CREATING, {"marked": False, **GONE}, "", False),
-        "a claim that has lost its mark": (REMOVING, {"marked": False, **GONE}, "", False),
-        "no claim": (KEPT, {"marked": False, "claim_present": False, **GONE}, "", False),
-        "a mount": (CREATING, {"mount": Path("/m")}, "mounted at '/m'", True),
-        "moved": (KEPT, {"moved_to": Path("/a b")}, "move -f -f '/a b' /s/id/box", True),
-        "a file beside it": (REMOVING, {"beside": ("x",)}, "also holds 'x'", False),
-        "a file where it was": (KEPT, {"beside": ("x",), **GONE}, "also holds 'x'", False),
-        "a file beside one that was given up": (REMOVING, {"beside": ("x",), **GONE}, "", False),
-        "a file beside a half-made one": (CREATING, {"beside": ("x",)}, "", False),
-        "another directory": (KEPT, {"same_directory": False}, "somebody else's", False),
-        "no directory": (KEPT, {"same_directory": False, **GONE}, "", False),
-        "no source": (KEPT, {"source_gone": True}, "moved or deleted", False),
-        "no source and no directory": (KEPT, {"source_gone": True, **GONE}, "", False),
-        "damaged": (KEPT, {"damaged": True}, "Put the entry back", False),
-        "damaged and deleted": (KEPT, {"damaged": True, **GONE}, "", False),
-        "damaged, with a remedy": (KEPT, {"damaged": True, "remedy": "mend", **GONE}, "repair it: mend", False),
-    },
-)
-def test_what_stands_in_the_way_of_a_removal(record, facts, said, even_with_discard):
-    directory = DirectoryFacts(**facts)
-    refusal = obstacle(record, directory)
-    assert bool(refusal) == bool(said)
-    assert not refusal or said in f"{refusal.message} {refusal.hint}"
-    assert bool(obstacle(record, directory, discard=True)) is even_with_discard
 
 
 def test_the_names_of_locks_and_refs_are_as_the_releases_made_them():
@@ -213,38 +142,6 @@ def test_a_private_file_is_given_back_unless_it_has_changed_since():
     with pytest.raises(ConflictError):
         edits_from("later")
     assert [left_to_write(OnDisk(copy), None, wanted) for copy in ("agents", "mine", "later")] == [wanted, [], None]
-
-
-def listed(name, kind, created=0, *, unfinished=False, **fields):
-    return Listed(Checkpoint(name, kind=CheckpointKind(kind), created=created, **fields), "box", unfinished)
-
-
-OLD = listed("old", "checkpoint", 9)
-
-
-@cases(
-    "rows, gone",
-    {
-        "a dead workspace's old history": ([OLD], ["old"]),
-        "one with an entry just young enough": ([listed("new", "checkpoint", 10), OLD], []),
-        "one with a younger entry": ([listed("new", "checkpoint", 15), OLD], []),
-        "one with a start": ([OLD, listed("start", "start")], []),
-        "one with a rescue just young enough": ([listed("rescue", "rescue", 10), OLD], []),
-        "one with an old rescue": ([listed("rescue", "rescue", 9), OLD], ["rescue", "old"]),
-        "an old rescue's mark": (
-            [listed("mark", "applied", sandbox="rescue"), listed("rescue", "rescue", 9)],
-            ["rescue", "mark"],
-        ),
-        "a young rescue's mark": ([listed("mark", "applied", sandbox="rescue"), listed("rescue", "rescue", 15)], []),
-        "a sandbox's mark": ([listed("mark", "applied")], []),
-        "a sandbox's checkpoint": ([listed("new", "checkpoint", 15, sandbox="box")], []),
-        "an unfinished undo": ([listed("undo", "undo", 15, unfinished=True), listed("undo", "undo", 15), OLD], []),
-        "one that is no longer in the log": ([listed("undo", "undo", 15, unfinished=True)], ["undo"]),
-    },
-)
-def test_what_has_expired_ten_seconds_on(rows, gone):
-    settings = Settings(keep_checkpoints=2, keep_rescues=10)
-    assert [each.commit for each in expired(rows, (), settings, now=20)] == gone
 
 
 JUNK = Finding(Path("/junk"), "sandbox", "Its owner has died.")

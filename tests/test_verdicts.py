@@ -5,33 +5,34 @@ from pathlib import Path
 
 from sandkeeper.checkpoints.checkpoint import Checkpoint, CheckpointKind
 from sandkeeper.checkpoints.retention import Listed, expired
-from sandkeeper.domain.rules import DirectoryFacts, ProcessUse, UsageFacts, judge
-from sandkeeper.domain.sandbox import SandboxRecord, SandboxStatus
+from sandkeeper.domain.rules import DirectoryFacts, ProcessUse, UsageFacts, judge, obstacle
+from sandkeeper.domain.sandbox import SandboxStatus
 from sandkeeper.domain.settings import Settings
-from sandkeeper.domain.workspace import WorkspaceLocation
 
+from samples import KEPT
 from tables import cases
 
-SOURCE = WorkspaceLocation(Path("/r"), Path("/r/.git"), Path("/r/.git"))
-KEPT = SandboxRecord("id", "box", "worktree", Path("/s/id/box"), SOURCE, False, 0, 60, SandboxStatus.ACTIVE)
 CREATING, REMOVING = (replace(KEPT, status=SandboxStatus(status)) for status in ("creating", "removing"))
-DUE, GONE = UsageFacts(idle=60), DirectoryFacts(present=False)
+DUE, GONE = UsageFacts(idle=100), {"present": False}
 
 
 @cases(
     "record, life, place, taken, reason",
     {
-        "just short of its time": (KEPT, UsageFacts(idle=59), DirectoryFacts(), False, "idle for 59s of its 1m"),
+        "just short of its time": (KEPT, UsageFacts(idle=99), DirectoryFacts(), False, "idle for 1m of its 1m."),
         "just at its time": (KEPT, DUE, DirectoryFacts(), True, "idle for 1m."),
+        "long overdue": (KEPT, UsageFacts(idle=7200), DirectoryFacts(), True, "idle for 2h."),
+        "held": (replace(KEPT, held=True), UsageFacts(), DirectoryFacts(), True, "Its owner has died."),
+        "owned": (KEPT, UsageFacts(owned=True, idle=100), DirectoryFacts(), False, "Its owner is alive."),
         "new": (KEPT, UsageFacts(), DirectoryFacts(), False, "idle for 0s"),
-        "in use": (KEPT, UsageFacts(in_use=True, idle=60), DirectoryFacts(), False, "A command is running"),
+        "in use": (KEPT, UsageFacts(in_use=True, idle=100), DirectoryFacts(), False, "A command is running"),
         "in use, and not due": (KEPT, UsageFacts(in_use=True), DirectoryFacts(), False, "idle for 0s"),
         "in use by a known process": (
             KEPT,
-            UsageFacts(in_use=True, idle=60),
+            UsageFacts(in_use=True, idle=100),
             DirectoryFacts(used_by=ProcessUse(7, "sh", KEPT.path)),
             False,
-            "Process 7",
+            "Process 7 (sh) is working in it.",
         ),
         "half made": (CREATING, UsageFacts(), DirectoryFacts(beside=("x",)), True, "creation was cut short"),
         "half removed": (REMOVING, UsageFacts(), DirectoryFacts(), True, "removal was cut short"),
@@ -42,29 +43,14 @@ DUE, GONE = UsageFacts(idle=60), DirectoryFacts(present=False)
             False,
             "also holds",
         ),
-        "renamed away, with a stranger left": (REMOVING, UsageFacts(), replace(GONE, beside=("x",)), True, "cut short"),
-        "renamed away, and unmarked": (REMOVING, UsageFacts(), replace(GONE, marked=False), True, "cut short"),
-        "not yet marked": (CREATING, UsageFacts(), replace(GONE, marked=False), True, "cut short"),
-        "deleted": (KEPT, UsageFacts(), GONE, True, "has been deleted"),
+        "deleted": (KEPT, UsageFacts(), DirectoryFacts(**GONE), True, "has been deleted"),
         "deleted, with its claim": (
             KEPT,
             UsageFacts(),
-            replace(GONE, marked=False, claim_present=False),
+            DirectoryFacts(**GONE, marked=False, claim_present=False),
             True,
             "deleted",
         ),
-        "deleted, and its claim taken": (KEPT, UsageFacts(), replace(GONE, marked=False), False, "somebody else's"),
-        "deleted, with a stranger left": (KEPT, UsageFacts(), replace(GONE, beside=("x",)), False, "also holds"),
-        "deleted, with its source": (KEPT, UsageFacts(), replace(GONE, source_gone=True), True, "deleted"),
-        "deleted, with its entry": (KEPT, UsageFacts(), replace(GONE, damaged=True), True, "deleted"),
-        "deleted, with an entry to mend": (
-            KEPT,
-            UsageFacts(),
-            replace(GONE, damaged=True, remedy="x"),
-            False,
-            "damaged",
-        ),
-        "damaged past mending": (KEPT, DUE, DirectoryFacts(damaged=True), False, "damaged"),
         "replaced": (KEPT, DUE, DirectoryFacts(same_directory=False), False, "somebody else's"),
     },
 )
@@ -72,6 +58,37 @@ def test_a_sandbox(record, life, place, taken, reason):
     verdict = judge(record, life, place)
     assert verdict.reclaim is taken
     assert reason in verdict.reason
+
+
+@cases(
+    "record, facts, said, even_with_discard",
+    {
+        "unmarked": (CREATING, {"marked": False}, "somebody else's", True),
+        "an unmarked claim": (KEPT, {"marked": False, **GONE}, "somebody else's", True),
+        "a claim that was never marked": (CREATING, {"marked": False, **GONE}, "", False),
+        "a claim that has lost its mark": (REMOVING, {"marked": False, **GONE}, "", False),
+        "no claim": (KEPT, {"marked": False, "claim_present": False, **GONE}, "", False),
+        "a mount": (CREATING, {"mount": Path("/m")}, "mounted at '/m'", True),
+        "moved": (KEPT, {"moved_to": Path("/a b")}, "move -f -f '/a b' /s/id/box", True),
+        "a file beside it": (REMOVING, {"beside": ("x",)}, "also holds 'x'", False),
+        "a file where it was": (KEPT, {"beside": ("x",), **GONE}, "also holds 'x'", False),
+        "a file beside one that was given up": (REMOVING, {"beside": ("x",), **GONE}, "", False),
+        "a file beside a half-made one": (CREATING, {"beside": ("x",)}, "", False),
+        "another directory": (KEPT, {"same_directory": False}, "somebody else's", False),
+        "no directory": (KEPT, {"same_directory": False, **GONE}, "", False),
+        "no source": (KEPT, {"source_gone": True}, "moved or deleted", False),
+        "no source and no directory": (KEPT, {"source_gone": True, **GONE}, "", False),
+        "damaged": (KEPT, {"damaged": True}, "Put the entry back", False),
+        "damaged and deleted": (KEPT, {"damaged": True, **GONE}, "", False),
+        "damaged, with a remedy": (KEPT, {"damaged": True, "remedy": "mend", **GONE}, "repair it: mend", False),
+    },
+)
+def test_what_stands_in_the_way_of_a_removal(record, facts, said, even_with_discard):
+    directory = DirectoryFacts(**facts)
+    refusal = obstacle(record, directory)
+    assert bool(refusal) == bool(said)
+    assert not refusal or said in f"{refusal.message} {refusal.hint}"
+    assert bool(obstacle(record, directory, discard=True)) is even_with_discard
 
 
 def listed(commit, kind="checkpoint", created=0, unfinished=False, **more):
@@ -88,6 +105,8 @@ def listed(commit, kind="checkpoint", created=0, unfinished=False, **more):
         "a history just past it": ([listed("a", created=89), listed("b")], "ab"),
         "the history of a sandbox elsewhere": ([listed("a"), listed("s", "start")], ""),
         "a history with a rescue": ([listed("a"), listed("r", "rescue", 95)], ""),
+        "a history with a rescue just at its time": ([listed("a"), listed("r", "rescue", 90)], ""),
+        "a history with an expired rescue": ([listed("a"), listed("r", "rescue", 89)], "ar"),
         "a rescue's mark": ([listed("r", "rescue", 95), listed("m", "applied", sandbox="r")], ""),
         "an expired rescue's mark": ([listed("r", "rescue"), listed("m", "applied", sandbox="r")], "mr"),
         "a sandbox's mark": ([listed("m", "applied")], ""),
@@ -96,6 +115,7 @@ def listed(commit, kind="checkpoint", created=0, unfinished=False, **more):
             "",
         ),
         "an unfinished undo": ([listed("u", "undo", 95, True), listed("u", "undo", 95), listed("a")], ""),
+        "an unfinished undo that is no longer in the log": ([listed("u", "undo", 95, True)], "u"),
         "an expired unfinished undo": ([listed("u", "undo", 0, True), listed("u", "undo")], "uu"),
     },
 )
