@@ -51,3 +51,21 @@ def repo(world):
     """A world whose source is a repository with one commit."""
     world.make_repository()
     return world
+
+
+@pytest.fixture
+def here(repo):
+    """The source, as a workspace."""
+    return repo.keeper().workspace(repo.source)
+
+
+@pytest.fixture
+def turn(repo, here):
+    """Takes a turn in which a shell line runs. The line is its prompt."""
+
+    def take(line, **ending):
+        here.begin_turn(line)
+        repo.user(line)
+        return here.end_turn(**ending)
+
+    return take

@@ -9,11 +9,6 @@ from sandkeeper import RefusedError, SandkeeperError
 from tables import cases
 
 
-@pytest.fixture
-def here(repo):
-    return repo.keeper().workspace(repo.source)
-
-
 def rescue_of(repo, box):
     return repo.keeper().rescue(box.remove().rescue, repo.source)
 

@@ -12,11 +12,6 @@ LOG = "git log --format=%s; git status -s"
 
 
 @pytest.fixture
-def here(repo):
-    return repo.keeper().workspace(repo.source)
-
-
-@pytest.fixture
 def box(repo):
     box = repo.create()
     repo.agent(f"touch a; {COMMIT} a; touch b; {COMMIT} b")

@@ -11,11 +11,6 @@ from tables import cases
 
 
 @pytest.fixture
-def here(repo):
-    return repo.keeper().workspace(repo.source)
-
-
-@pytest.fixture
 def talk(repo):
     return Conversation(repo)
 

@@ -12,11 +12,6 @@ from support.catalogues.hosts import Conversation
 from tables import cases
 
 
-@pytest.fixture
-def here(repo):
-    return repo.keeper().workspace(repo.source)
-
-
 @contextmanager
 def turn(workspace, prompt="", **options):
     workspace.begin_turn(prompt, **options)

@@ -7,21 +7,6 @@ from sandkeeper import NotFoundError, RefusedError
 from tables import cases
 
 
-@pytest.fixture
-def here(repo):
-    return repo.keeper().workspace(repo.source)
-
-
-@pytest.fixture
-def turn(repo, here):
-    def take(line, **ending):
-        here.begin_turn(line)
-        repo.user(line)
-        return here.end_turn(**ending)
-
-    return take
-
-
 def paths(result):
     return [change.path for change in result.changes]
 
