@@ -251,6 +251,38 @@ def test_what_the_agent_puts_away_of_the_users_is_no_deletion(repo, story, appli
     assert (repo.source / "mine").exists() is ("-mine" not in applied)
 
 
+RESOLVE = "> sed -i '/^[<=>]/d' mine"
+
+
+@cases(
+    "before, after, applied",
+    {
+        "it brought a new file back": (["> git stash -qu; git stash apply -q; echo more >> mine"], [], "~mine"),
+        "it dropped a commit of the file": ([DROP, "> echo other > mine"], [], "~mine"),
+        "a second sync follows": ([DROP, "> echo other > mine"], ["touch later", SYNC], "~mine"),
+        "it stashes the resolution": ([DROP, "> echo other > mine"], ["> git stash -qu"], ""),
+    },
+)
+def test_a_resolved_conflict_over_what_was_put_away_stays_resolved(repo, before, after, applied):
+    repo.user("echo mine > mine")
+    box = repo.create(dirty=True)
+    play(repo, before)
+    assert box.sync().conflicts == ("mine",)
+    play(repo, [RESOLVE, *after])
+    assert signed(box.apply().changes) == applied
+    assert repo.in_source("cat mine") == (repo.in_box("cat mine") if applied else "mine")
+
+
+def test_a_resolution_does_not_take_along_the_users_other_lines_that_were_put_away(repo):
+    repo.user("sed -i '1s/.*/mine/;12s/.*/mine/' src/app.py")
+    box = repo.create(dirty=True)
+    rewrite = "> git stash -q; sed -i '1s/.*/other/' src/app.py"
+    play(repo, [rewrite])
+    assert box.sync().conflicts == ("src/app.py",)
+    play(repo, [rewrite])
+    repo.tries(APPLY).expect(4)
+
+
 @cases(
     "story",
     {

@@ -1,4 +1,4 @@
-@tdd_issue @tdd_issue_endless-conflict @tdd_expected_fail @op_apply
+@tdd_issue @tdd_issue_endless-conflict @op_apply
 Feature: A conflict comes back however often it is resolved
   A stash had once touched the file, so each edit to the user's uncommitted lines was taken for putting those away.
 

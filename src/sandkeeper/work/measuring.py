@@ -183,8 +183,12 @@ class WorkMeasurer:
             put_away |= touched & left
         if not put_away:
             return base
-        still_there = presence(operation, ground, base, holder.seen.tree).present
-        return operation.merging.with_paths_from(base, ground, put_away.difference(still_there))
+        put_away.difference_update(presence(operation, ground, base, holder.seen.tree).present)
+        if resolved := put_away.intersection(holder.unresolved):
+            # A sync has shown the agent these lines in a conflict. It may replace them, but not merely lack them.
+            answer = operation.merging.merge_preferring_theirs(ground, base, holder.seen.tree)
+            put_away -= resolved - operation.changed_paths(answer, holder.seen.tree)
+        return operation.merging.with_paths_from(base, ground, put_away)
 
     def _follow(
         self, operation: Operation, holder: WorkHolder, anchor: Anchor, upstreams: Sequence[str | None]
