@@ -84,7 +84,8 @@ class Call:
             os.kill(self._child.pid, signal.SIGSTOP)
             self._seen |= stop_descendants(self._child.pid)
             self._child.kill()
-            self._child.wait()
+            # A Ctrl-C can leave Popen's lock taken, and a wait with no limit would then hang.
+            self.ends_within(_SECONDS_TO_DIE)
         else:
             # A child that got the same SIGTERM may still be tidying up.
             _outlast(self._seen)

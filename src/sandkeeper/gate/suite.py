@@ -90,7 +90,9 @@ def run_suite(
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_TO_CLEAN_UP)
                 process.kill()
-                process.wait()
+                # A Ctrl-C can leave Popen's lock taken, and a wait with no limit would then hang.
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_SECONDS_TO_CLEAN_UP)
         return results.verdict()
 
 
