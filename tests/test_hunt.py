@@ -80,6 +80,22 @@ def test_an_oracle_judges_a_sandbox_by_its_target(words, line, oracle):
         assert playing.replay(steps, oracle).oracle == oracle
 
 
+@pytest.mark.parametrize("who", ["agent", "user"])
+def test_a_line_that_landed_is_not_lost_though_its_file_was_renamed(who):
+    steps = (
+        *START[:3],
+        'the user changes line 11 of "src/app.py" to "user 1"',
+        "the user commits all changes",
+        'the agent changes line 2 of "src/app.py" to "agent 1"',
+        f'the {who} renames the folder "src" to "core", and commits',
+        LAND,
+        "the user tries `sandkeeper remove box`",
+    )
+    assert playing.replay(steps, "nothing has been lost") is None
+    with spoiling("remove", "sed -i /agent/d core/app.py"):
+        assert playing.replay(steps, "nothing has been lost").oracle == "nothing has been lost"
+
+
 def test_every_move_is_a_step():
     with playing.playing([]):
         pass

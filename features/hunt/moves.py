@@ -9,6 +9,8 @@ from typing import NamedTuple
 AGENTS_PATHS = ("notes.md", "src/lib.py", "src/util.py", "src/new.py", "latest", "far/f", "kept.txt", "env.txt")
 AGENTS_PATHS += ("build/7", "lib", "vendor", ".gitmodules")
 SHARED_FILE, AGENTS_LINES = "src/app.py", (2, 5)
+# Wherever the renames may take that file.
+SHARED_NAMES = (SHARED_FILE, "src/main.py", "core/app.py", "core/main.py")
 
 # What a move does to our knowledge. After it, a conflict may be real; or the agent's work may rightly stay behind;
 # or lines no longer have one owner.

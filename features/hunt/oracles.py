@@ -40,7 +40,7 @@ def nothing_is_lost(witness, told):
             is_dropped = not now and (path, 0) not in witness.twin.parts(view.tree)
             is_excused = is_dropped and (top in act.result.said or act.is_retried or top in ("lib", "vendor"))
             is_excused = is_excused or (is_dropped and is_as_given(witness, path, data))
-            is_excused = is_excused or (not now and path == moves.SHARED_FILE and _was_merged(data, act.after.source))
+            is_excused = is_excused or (not now and path in moves.SHARED_NAMES and _was_merged(data, act.after.source))
             assert now or not path.endswith("nested/own"), f"A repository's only copy was deleted, with {path}"
             if data not in on_disk and not is_excused:
                 gone[path] = data
@@ -66,7 +66,7 @@ def nothing_is_lost(witness, told):
 
 def _was_merged(data, source):
     """Whether the source has each line that anybody has written in this version of the shared file."""
-    theirs = source.files.get(moves.SHARED_FILE, ("", b""))[1].splitlines()
+    theirs = [line for path in moves.SHARED_NAMES for line in source.files.get(path, ("", b""))[1].splitlines()]
     return all(line in theirs for line in data.splitlines() if not line.startswith(b"line "))
 
 
