@@ -96,6 +96,31 @@ def test_after_two_lands(repo, story, left):
     check_work_is(repo, box, left)
 
 
+SYNCED_LAND = [commits("a=0"), SYNC, agent("a=1"), LAND, SYNC]
+
+
+@cases(
+    "story, left",
+    {
+        "the agent renames its file": ([REWORD, "> mv a b", LAND], ""),
+        "the agent deletes its file": ([REWORD, "> rm a", LAND], ""),
+        "the agent puts the old text back": ([REWORD, agent("a=0"), LAND], ""),
+        "the user deletes its file": ([REWORD, f"rm a; {COMMIT} mine"], ""),
+        "the user reverts it": ([REWORD, f"{REVERT} HEAD"], "~a"),
+        "it is squashed, and then renamed": ([f"git reset -q --soft HEAD~; {COMMIT} mine", "> mv a b", LAND], ""),
+        "it is amended, and then deleted": (["echo 2 > a; git commit -qa --amend --no-edit", f"rm a; {COMMIT} x"], ""),
+        "it is dropped": (["git reset -q --hard HEAD~"], "~a"),
+        "it is dropped, landed again and renamed": (["git reset -q --hard HEAD~", LAND, "> mv a b", LAND], ""),
+        "it is dropped, and lands under a new name": (["git reset -q --hard HEAD~", "> mv a b", LAND], ""),
+        "it is dropped from under the next": ([agent("b"), LAND, "git rebase -q --onto HEAD~2 HEAD~"], "~a"),
+    },
+)
+def test_after_a_synced_land_is_rewritten(repo, story, left):
+    box = repo.create()
+    play(repo, [*SYNCED_LAND, *story])
+    check_work_is(repo, box, left)
+
+
 TWO_APPLIES = ["> echo a > a", APPLY, "> echo b > b", APPLY]
 
 

@@ -2,7 +2,6 @@
 Feature: Landed work is listed again after the user rewords it and the agent renames its file
   The sandbox had synced in between. The rename made it look as if the user had dropped the first land.
 
-  @tdd_expected_fail
   Scenario: The agent's rename lands on the reworded commit
     Given a repository
     And every command is watched

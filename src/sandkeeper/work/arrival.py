@@ -102,13 +102,25 @@ def below_dropped_lands(
     operation: Operation, marks: Sequence[Checkpoint], foundation: str | None, head: str | None
 ) -> str | None:
     """After a sync, a sandbox stands on what it has landed. If the source's `head` has lost that, it is work again."""
-    tree_of = operation.commits.tree_of
     for mark in marks:
-        if mark.commits and mark.tip == foundation and not operation.commits.is_ancestor(mark.tip, head):
-            found = presence(operation, tree_of(mark.commits[0]), tree_of(mark.tip), tree_of(head))
-            if found.absent and not (found.present or found.unclear):
-                foundation = mark.commits[0]
+        if mark.commits and mark.tip == foundation and _was_dropped(operation, mark, head):
+            foundation = mark.commits[0]
     return foundation
+
+
+def _was_dropped(operation: Operation, mark: Checkpoint, head: str | None) -> bool:
+    if operation.commits.is_ancestor(mark.tip, head):
+        return False
+    onto = mark.commits[0]
+    before, after, now = map(operation.commits.tree_of, (onto, mark.tip, head))
+    found = presence(operation, before, after, now)
+    if not found.absent or found.present or found.unclear:
+        return False
+    # The land may only have been rewritten, and its files since renamed or deleted.
+    copy = find_change(operation, before, after, head, onto) or _find_amended(
+        operation, mark, before, after, head, onto
+    )
+    return not copy or bool(reverted_paths(operation, before, after, copy, head))
 
 
 def _has_each_step(operation: Operation, before: str, steps: Sequence[str], after: str, commit: str) -> bool:
