@@ -2,7 +2,6 @@
 Feature: A mode that was only staged is listed as work after it has landed
   Where git does not trust file modes, the land's mark was read with the modes of the sandbox's HEAD.
 
-  @tdd_expected_fail
   Scenario: A staged mode lands once
     Given a repository in which git does not trust file modes
     And every command is watched

@@ -117,10 +117,24 @@ def _was_dropped(operation: Operation, mark: Checkpoint, head: str | None) -> bo
     if not found.absent or found.present or found.unclear:
         return False
     # The land may only have been rewritten, and its files since renamed or deleted.
-    copy = find_change(operation, before, after, head, onto) or _find_amended(
-        operation, mark, before, after, head, onto
-    )
+    copy = find_change(operation, before, after, head, onto)
+    copy = copy or _find_amended(operation, mark, before, after, head, onto)
     return not copy or bool(reverted_paths(operation, before, after, copy, head))
+
+
+def with_landed_modes(operation: Operation, holder: WorkHolder, base: str, tip: str, head: str | None) -> str:
+    """Without `core.fileMode`, a mark lacks a mode that was only staged. The source's `head` tells if it has landed."""
+    workspace = holder.workspace
+    if "core.filemode" not in workspace.config or workspace.enabled("core.filemode"):
+        return base
+    if not any(mark.label == Mark.LANDED for mark in holder.marks):
+        return base
+    edits = operation.transaction.edits
+    modes = {edit.path for edit in edits(base, tip) if edit.old and edit.new and edit.old.blob == edit.new.blob}
+    for edit in edits(operation.commits.tree_of(head), tip) if modes else ():
+        if not (edit.old and edit.new and edit.old.mode == edit.new.mode):
+            modes.discard(edit.path)
+    return operation.merging.with_paths_from(base, tip, modes)
 
 
 def _has_each_step(operation: Operation, before: str, steps: Sequence[str], after: str, commit: str) -> bool:

@@ -25,6 +25,7 @@ from sandkeeper.work.arrival import (
     find_arrived,
     find_merged,
     presence,
+    with_landed_modes,
 )
 from sandkeeper.work.baseline import Anchor, Mark, choose_anchor, undone, was_rewritten
 from sandkeeper.work.merged import are_superseded, is_merged
@@ -128,6 +129,7 @@ class WorkMeasurer:
         base, recased = _as_the_index_spells(operation, holder, foundation, base)
         base = self._without_put_away(operation, holder, foundation, base)
         tip, skipped = self._tip(operation, holder, source, foundation, base)
+        base = with_landed_modes(operation, holder, base, tip, source.head)
         unmoved = anchor == holder.start and base == files_of(operation, anchor)
         return Work(base, tip, foundation, unmoved, settled, (*skipped, *recased), fetched)
 
