@@ -10,6 +10,10 @@ from sandkeeper.checkpoints.checkpoint import Skipped, Snapshot
 from sandkeeper.domain.workspace import OpenWorkspace
 
 
+def trusts_modes(workspace: OpenWorkspace) -> bool:
+    return workspace.location.plain or "core.filemode" not in workspace.config or workspace.enabled("core.filemode")
+
+
 class Merged(NamedTuple):
     tree: str
     conflicts: tuple[str, ...] = ()

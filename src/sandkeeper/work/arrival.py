@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from sandkeeper.checkpoints.checkpoint import Checkpoint
+from sandkeeper.checkpoints.merging import trusts_modes
 from sandkeeper.checkpoints.operation import Operation
 from sandkeeper.work.baseline import Anchor, Mark, Presence, anchor_of, choose_anchor
 from sandkeeper.work.work import WorkHolder
@@ -124,10 +125,7 @@ def _was_dropped(operation: Operation, mark: Checkpoint, head: str | None) -> bo
 
 def with_landed_modes(operation: Operation, holder: WorkHolder, base: str, tip: str, head: str | None) -> str:
     """Without `core.fileMode`, a mark lacks a mode that was only staged. The source's `head` tells if it has landed."""
-    workspace = holder.workspace
-    if "core.filemode" not in workspace.config or workspace.enabled("core.filemode"):
-        return base
-    if not any(mark.label == Mark.LANDED for mark in holder.marks):
+    if trusts_modes(holder.workspace) or not any(mark.label == Mark.LANDED for mark in holder.marks):
         return base
     edits = operation.transaction.edits
     modes = {edit.path for edit in edits(base, tip) if edit.old and edit.new and edit.old.blob == edit.new.blob}

@@ -9,13 +9,10 @@ from sandkeeper.adapters.capture.objects import PrivateObjects
 from sandkeeper.adapters.capture.plumbing import Plumbing, path_list
 from sandkeeper.adapters.git.runner import fields, quote
 from sandkeeper.checkpoints.changes import Edit, Entry
-from sandkeeper.domain.workspace import OpenWorkspace, to_bytes, to_text
+from sandkeeper.checkpoints.merging import trusts_modes
+from sandkeeper.domain.workspace import to_bytes, to_text
 
 _CONVERTING = (b"text", b"eol", b"crlf", b"filter", b"ident", b"working-tree-encoding")
-
-
-def trusts_modes(workspace: OpenWorkspace) -> bool:
-    return workspace.location.plain or "core.filemode" not in workspace.config or workspace.enabled("core.filemode")
 
 
 class Conversions:

@@ -7,12 +7,11 @@ from sandkeeper.adapters.capture.plumbing import Plumbing, parse_edit
 from sandkeeper.adapters.git.inspector import in_git_dir
 from sandkeeper.adapters.git.layout import common_dir_of, git_dir_of, is_git_dir
 from sandkeeper.adapters.git.runner import fields
-from sandkeeper.adapters.merging.converting import trusts_modes
 from sandkeeper.adapters.merging.respelling import IndexSpelling, renamed
 from sandkeeper.adapters.spelling import ignores_case
 from sandkeeper.checkpoints.changes import GITLINK, Edit, Entry
 from sandkeeper.checkpoints.checkpoint import SkipReason, Snapshot
-from sandkeeper.checkpoints.merging import Seen
+from sandkeeper.checkpoints.merging import Seen, trusts_modes
 from sandkeeper.domain.workspace import OpenWorkspace, WorkspaceLocation, to_bytes, to_text
 from sandkeeper.ports import Git
 
